@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* AES and its counter modes, on the bitsliced round. */
+
+#include "generic.h"
+
+void gemcrypt_aes_expand(struct gemcrypt_aes_key *key, const u8 *raw,
+			 unsigned int len)
+{
+	u8 *w = (u8 *)key->rk;
+	unsigned int i, phase = 0;
+	u32 rcon = 1, t;
+
+	key->rounds = 6 + len / 4;
+	memcpy(w, raw, len);
+	t = get_unaligned_le32(w + len - 4);
+
+	for (i = len; i < (key->rounds + 1) * AES_BLOCK_SIZE; i += 4) {
+		if (phase == 0) {
+			t = gemcrypt_sub_word(ror32(t, 8)) ^ rcon;
+			rcon = rcon << 1 ^ (rcon >> 7) * 0x11b;
+		} else if (phase == 16 && len == AES_KEYSIZE_256) {
+			t = gemcrypt_sub_word(t);
+		}
+		t ^= get_unaligned_le32(w + i - len);
+		put_unaligned_le32(t, w + i);
+		phase = phase + 4 == len ? 0 : phase + 4;
+	}
+}
+
+struct sliced_key {
+	struct gemcrypt_sliced rk[15];
+	unsigned int rounds;
+};
+
+/* Blocks 0 and 2 of each batch get the key @even, and blocks 1 and 3 @odd. */
+static noinline void slice_keys(struct sliced_key *key,
+				const struct gemcrypt_aes_key *even,
+				const struct gemcrypt_aes_key *odd)
+{
+	u8 blocks[SLICED_SIZE];
+	unsigned int r, b;
+
+	key->rounds = even->rounds;
+	for (r = 0; r <= key->rounds; r++) {
+		for (b = 0; b < SLICED_BLOCKS; b++)
+			memcpy(&blocks[b * AES_BLOCK_SIZE], (b & 1 ? odd : even)->rk[r],
+			       AES_BLOCK_SIZE);
+		gemcrypt_slice(&key->rk[r], blocks);
+		if (r % 2)
+			gemcrypt_sliced_unshift(&key->rk[r]);
+	}
+}
+
+static noinline void encrypt_batch(const struct sliced_key *key,
+				   u8 blocks[SLICED_SIZE])
+{
+	struct gemcrypt_sliced s;
+
+	gemcrypt_slice(&s, blocks);
+	gemcrypt_sliced_aes(&s, key->rk, key->rounds);
+	gemcrypt_unslice(blocks, &s);
+}
+
+/* buf ^= AES(key, block) */
+void gemcrypt_aes_xor(const struct gemcrypt_aes_key *key, const u8 *block, u8 *buf)
+{
+	u8 blocks[SLICED_SIZE] = {};
+	struct sliced_key sliced;
+
+	memcpy(blocks, block, AES_BLOCK_SIZE);
+	slice_keys(&sliced, key, key);
+	encrypt_batch(&sliced, blocks);
+	crypto_xor(buf, blocks, AES_BLOCK_SIZE);
+}
+
+/* GCM's key stream.  J0 counts 1, and no request is long enough to wrap. */
+void gemcrypt_ctr_xor(const struct gemcrypt_aes_key *key, const u8 *j0, u8 *buf,
+		      unsigned int len, unsigned int offset)
+{
+	u32 counter = 2 + offset / AES_BLOCK_SIZE;
+	struct sliced_key sliced;
+	u8 blocks[SLICED_SIZE];
+	unsigned int pos, i;
+
+	slice_keys(&sliced, key, key);
+	for (pos = 0; pos < len; pos += SLICED_SIZE) {
+		for (i = 0; i < SLICED_SIZE; i += AES_BLOCK_SIZE) {
+			memcpy(&blocks[i], j0, 12);
+			put_unaligned_be32(counter++, &blocks[i + 12]);
+		}
+		encrypt_batch(&sliced, blocks);
+		crypto_xor(buf + pos, blocks, min_t(unsigned int, len - pos, SLICED_SIZE));
+	}
+}
+
+/* A batch holds two counters under both keys. */
+void gemcrypt_soctr_xor(const struct gemcrypt_gem_key *key, const u8 *iv, u8 *buf,
+			unsigned int len, unsigned int offset)
+{
+	u32 j = offset / AES_BLOCK_SIZE;
+	struct sliced_key sliced;
+	u8 blocks[SLICED_SIZE];
+	unsigned int pos, i;
+
+	slice_keys(&sliced, &key->soctr[0], &key->soctr[1]);
+	for (pos = 0; pos < len; pos += 32) {
+		for (i = 0; i < SLICED_SIZE; i += 32, j++) {
+			memcpy(&blocks[i], iv, 32);
+			gemcrypt_xor_counter(&blocks[i], j);
+			gemcrypt_xor_counter(&blocks[i + 16], j);
+		}
+		encrypt_batch(&sliced, blocks);
+		crypto_xor(&blocks[0], &blocks[16], AES_BLOCK_SIZE);
+		crypto_xor_cpy(&blocks[16], &blocks[32], &blocks[48], AES_BLOCK_SIZE);
+		crypto_xor(buf + pos, blocks, min(len - pos, 32U));
+	}
+}

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The generic back end: portable, and constant time wherever integer
+ * multiplication is.  It also serves any request that finds SIMD unusable.
+ */
+
+#include "generic.h"
+
+/* A bulk function works on a private copy of this many bytes at a time. */
+#define CHUNK_SIZE	1024
+
+/*
+ * The compiler spills secrets where no memzero_explicit() can name them.  This
+ * covers the frames of any primitive that the caller has just returned from.
+ */
+static noinline void burn_stack(void)
+{
+	u8 frames[1856] __uninitialized;
+
+	memzero_explicit(frames, sizeof(frames));
+}
+
+void gemcrypt_aes_setkey(struct gemcrypt_aes_key *key, const u8 *raw,
+			 unsigned int len)
+{
+	gemcrypt_aes_expand(key, raw, len);
+	burn_stack();
+	barrier();	/* a tail call would burn the wrong frames */
+}
+
+void gemcrypt_butterknife_setkey(struct gemcrypt_butterknife_key *key,
+				 const u8 *raw)
+{
+	gemcrypt_butterknife_expand(key, raw);
+	burn_stack();
+	barrier();
+}
+
+void gemcrypt_aes256_setkey_generic(struct gemcrypt_aes_key *key, const u8 *raw)
+{
+	gemcrypt_aes_setkey(key, raw, AES_KEYSIZE_256);
+}
+
+/* Hand over a result, and leave no trace of it or of its making. */
+static __always_inline void deliver(u8 *dst, u8 *result, unsigned int len)
+{
+	memcpy(dst, result, len);
+	burn_stack();
+	memzero_explicit(result, len);
+}
+
+void gemcrypt_aes_generic(const struct gemcrypt_aes_key *key, u8 *dst,
+			  const u8 *src, const u8 *mask)
+{
+	u8 buf[AES_BLOCK_SIZE];
+
+	memcpy(buf, mask, sizeof(buf));
+	gemcrypt_aes_xor(key, src, buf);
+	deliver(dst, buf, sizeof(buf));
+}
+
+void gemcrypt_mul256_generic(const struct gemcrypt_gem_key *key, u8 *dst,
+			     const u8 *src, const u8 *mask, unsigned int power)
+{
+	u8 buf[GEM_BLOCK_SIZE] = {};
+
+	gemcrypt_ghash256(&key->kh, power, buf, src, sizeof(buf));
+	crypto_xor(buf, mask, sizeof(buf));
+	deliver(dst, buf, sizeof(buf));
+}
+
+void gemcrypt_soctr_head_generic(const struct gemcrypt_gem_key *key, u8 *dst,
+				 const u8 *src, const u8 *mask)
+{
+	u8 buf[GEM_BLOCK_SIZE];
+
+	memcpy(buf, mask, sizeof(buf));
+	gemcrypt_soctr_xor(key, src, buf, sizeof(buf), 0);
+	deliver(dst, buf, sizeof(buf));
+}
+
+void gemcrypt_tctr_head_generic(const struct gemcrypt_gem_key *key, u8 *dst,
+				const u8 *src, const u8 *mask)
+{
+	u8 buf[GEM_BLOCK_SIZE];
+
+	memcpy(buf, mask, sizeof(buf));
+	gemcrypt_tctr_xor(key, src, buf, sizeof(buf), 0);
+	deliver(dst, buf, sizeof(buf));
+}
+
+enum stream { NONE, SOCTR, TCTR };
+
+static void gem_bulk(const struct gemcrypt_gem_key *key, struct gemcrypt_pass *pass,
+		     u8 *dst, const u8 *src, unsigned int len, unsigned int offset,
+		     enum stream stream)
+{
+	unsigned int pos, n;
+	u8 buf[CHUNK_SIZE] __uninitialized;
+
+	for (pos = 0; pos < len; pos += n) {
+		n = min_t(unsigned int, len - pos, sizeof(buf));
+		memcpy(buf, src + pos, n);
+		if (stream == SOCTR)
+			gemcrypt_soctr_xor(key, pass->iv, buf, n, offset + pos);
+		else if (stream == TCTR)
+			gemcrypt_tctr_xor(key, pass->iv, buf, n, offset + pos);
+		gemcrypt_ghash256(&key->kh, 1, pass->hash, buf, n);
+		memcpy(dst + pos, buf, n);
+	}
+	if (pass->trailer) {
+		memset(buf, 0, GEM_BLOCK_SIZE);
+		put_unaligned_be64(pass->trailer, buf + GEM_BLOCK_SIZE - 8);
+		gemcrypt_ghash256(&key->kh, 1, pass->hash, buf, GEM_BLOCK_SIZE);
+	}
+	burn_stack();
+	memzero_explicit(buf, sizeof(buf));
+}
+
+void gemcrypt_hash256_generic(const struct gemcrypt_gem_key *key,
+			      struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
+			      unsigned int len, unsigned int offset)
+{
+	gem_bulk(key, pass, dst, src, len, offset, NONE);
+}
+
+void gemcrypt_soctr_generic(const struct gemcrypt_gem_key *key,
+			    struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
+			    unsigned int len, unsigned int offset)
+{
+	gem_bulk(key, pass, dst, src, len, offset, SOCTR);
+}
+
+void gemcrypt_tctr_generic(const struct gemcrypt_gem_key *key,
+			   struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
+			   unsigned int len, unsigned int offset)
+{
+	gem_bulk(key, pass, dst, src, len, offset, TCTR);
+}
+
+/* This back end needs only H itself. */
+static const struct gemcrypt_elem *gcm_h(const struct gemcrypt_gcm_key *key)
+{
+	return &key->powers[GCM_POWERS - 1];
+}
+
+void gemcrypt_gcm_init_generic(struct gemcrypt_gcm_key *key, const u8 *raw,
+			       unsigned int max_len)
+{
+	u8 h[AES_BLOCK_SIZE] = {};
+
+	gemcrypt_aes_expand(&key->aes, raw, AES_KEYSIZE_256);
+	gemcrypt_aes_xor(&key->aes, h, h);
+	key->powers[GCM_POWERS - 1] = gemcrypt_key_form(gemcrypt_elem_load(h));
+	burn_stack();
+	memzero_explicit(h, sizeof(h));
+}
+
+void gemcrypt_gcm_aad_generic(const struct gemcrypt_gcm_key *key,
+			      struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
+			      unsigned int len, unsigned int offset)
+{
+	gemcrypt_ghash(gcm_h(key), pass->hash, src, len);
+	burn_stack();
+	barrier();
+}
+
+static void gcm_bulk(const struct gemcrypt_gcm_key *key, struct gemcrypt_pass *pass,
+		     u8 *dst, const u8 *src, unsigned int len, unsigned int offset,
+		     bool decrypt)
+{
+	unsigned int pos, n;
+	u8 buf[CHUNK_SIZE] __uninitialized;
+
+	for (pos = 0; pos < len; pos += n) {
+		n = min_t(unsigned int, len - pos, sizeof(buf));
+		memcpy(buf, src + pos, n);
+		if (decrypt)
+			gemcrypt_ghash(gcm_h(key), pass->hash, buf, n);
+		gemcrypt_ctr_xor(&key->aes, pass->iv, buf, n, offset + pos);
+		if (!decrypt)
+			gemcrypt_ghash(gcm_h(key), pass->hash, buf, n);
+		memcpy(dst + pos, buf, n);
+	}
+	burn_stack();
+	memzero_explicit(buf, sizeof(buf));
+}
+
+void gemcrypt_gcm_encrypt_generic(const struct gemcrypt_gcm_key *key,
+				  struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
+				  unsigned int len, unsigned int offset)
+{
+	gcm_bulk(key, pass, dst, src, len, offset, false);
+}
+
+void gemcrypt_gcm_decrypt_generic(const struct gemcrypt_gcm_key *key,
+				  struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
+				  unsigned int len, unsigned int offset)
+{
+	gcm_bulk(key, pass, dst, src, len, offset, true);
+}
+
+void gemcrypt_gcm_final_generic(struct gemcrypt_gcm_key *key,
+				const struct gemcrypt_pass *pass, u8 *tag,
+				unsigned int aad_len, unsigned int len)
+{
+	u8 buf[AES_BLOCK_SIZE];
+
+	put_unaligned_be64(8ULL * aad_len, buf);
+	put_unaligned_be64(8ULL * len, buf + 8);
+	gemcrypt_ghash(gcm_h(key), buf, pass->hash, sizeof(buf));
+	gemcrypt_aes_xor(&key->aes, pass->iv, buf);
+	memzero_explicit(key, sizeof(*key));
+	deliver(tag, buf, sizeof(buf));
+}

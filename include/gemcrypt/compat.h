@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What modes/, generic/ and arch/ take from the kernel, and every difference
+ * between the kernels that we support.  Stable trees backport freely, so we
+ * test for features and never for a version number.
+ *
+ * tools/shim/ replaces this header to build the same files in user space.
+ */
+#ifndef _GEMCRYPT_COMPAT_H
+#define _GEMCRYPT_COMPAT_H
+
+#include <asm/simd.h>
+#include <crypto/aes.h>
+#include <crypto/algapi.h>	/* brings unaligned.h, wherever this kernel keeps it */
+#include <crypto/hash.h>
+#include <crypto/internal/cipher.h>
+#include <crypto/internal/simd.h>
+#include <crypto/sha2.h>
+#include <crypto/skcipher.h>
+#include <linux/bitops.h>
+#include <linux/highmem.h>
+#include <linux/kernel.h>
+#include <linux/module.h>
+#include <linux/scatterlist.h>
+#include <linux/string.h>
+
+/* MODULE_IMPORT_NS() takes a token in some kernels and a string in others. */
+#define GEMCRYPT_IMPORT_NS(name) MODULE_INFO(import_ns, name)
+
+/* Spares a large variable on a hot path from CONFIG_INIT_STACK_ALL_ZERO. */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
+/* The request flags that mark a piece of a longer message. */
+#ifdef CRYPTO_SKCIPHER_REQ_NOTFINAL
+#define GEMCRYPT_REQ_PARTIAL \
+	(CRYPTO_SKCIPHER_REQ_NOTFINAL | CRYPTO_SKCIPHER_REQ_CONT)
+#else
+#define GEMCRYPT_REQ_PARTIAL 0
+#endif
+
+#ifdef GEMCRYPT_X86
+#include <asm/cpufeature.h>
+
+/* Whether the kernel avoids ZMM registers, since they slow this CPU's clock. */
+static inline bool gemcrypt_prefer_ymm(void)
+{
+#ifdef X86_FEATURE_PREFER_YMM
+	return boot_cpu_has(X86_FEATURE_PREFER_YMM);
+#else
+	/* Of the CPUs with VAES, these are Ice Lake and Tiger Lake. */
+	static const u8 models[] = { 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0x9d };
+
+	return boot_cpu_data.x86_vendor == X86_VENDOR_INTEL &&
+	       boot_cpu_data.x86 == 6 &&
+	       memchr(models, boot_cpu_data.x86_model, sizeof(models));
+#endif
+}
+#endif /* GEMCRYPT_X86 */
+
+#ifdef GEMCRYPT_ARM64
+#include <asm/cpufeature.h>
+#include <asm/neon.h>
+
+/* Newer kernels have the caller supply the space to save registers in. */
+#ifdef scoped_ksimd
+#define GEMCRYPT_NEON_STATE struct user_fpsimd_state
+#define gemcrypt_neon_begin(state) kernel_neon_begin(state)
+#define gemcrypt_neon_end(state) kernel_neon_end(state)
+#else
+#define GEMCRYPT_NEON_STATE char
+#define gemcrypt_neon_begin(...) kernel_neon_begin()
+#define gemcrypt_neon_end(...) kernel_neon_end()
+#endif
+#endif /* GEMCRYPT_ARM64 */
+
+#endif /* _GEMCRYPT_COMPAT_H */

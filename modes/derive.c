@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* AES under the user's own key, once per key. */
+
+#include "derive.h"
+
+const u8 gemcrypt_zeros[GEM_BLOCK_SIZE];
+
+/* Only AES-256 is expanded per message, so only it has vector code. */
+void gemcrypt_expand(struct gemcrypt_section *s, struct gemcrypt_aes_key *key,
+		     const u8 *raw, unsigned int len)
+{
+	if (len == AES_KEYSIZE_256)
+		gemcrypt_call(s, aes256_setkey, key, raw);
+	else
+		gemcrypt_aes_setkey(key, raw, len);
+}
+
+/**
+ * gemcrypt_derive() - encrypt some blocks in place, outside any section
+ * @impl: the back end
+ * @aes: the template's inner cipher, or NULL where there is none
+ * @raw: the key
+ * @raw_len: 16, 24 or 32
+ * @blocks: the blocks
+ * @len: their length in bytes
+ *
+ * This is the inner cipher's job, except when SIMD is out of reach.  The kernel
+ * would then use tables, and its timing would depend on the user's key.
+ *
+ * Return: 0, or the inner cipher's error.
+ */
+int gemcrypt_derive(enum gemcrypt_impl impl, struct crypto_cipher *aes,
+		    const u8 *raw, unsigned int raw_len, u8 *blocks, unsigned int len)
+{
+	struct gemcrypt_aes_key key;
+	struct gemcrypt_section s;
+	unsigned int i;
+	int err;
+
+	if (aes && gemcrypt_simd_usable(impl)) {
+		err = crypto_cipher_setkey(aes, raw, raw_len);
+		for (i = 0; i < len && !err; i += AES_BLOCK_SIZE)
+			crypto_cipher_encrypt_one(aes, blocks + i, blocks + i);
+		return err;
+	}
+
+	gemcrypt_section_begin(&s, impl);
+	gemcrypt_expand(&s, &key, raw, raw_len);
+	for (i = 0; i < len; i += AES_BLOCK_SIZE)
+		gemcrypt_call(&s, aes, &key, blocks + i, blocks + i, gemcrypt_zeros);
+	gemcrypt_section_end(&s);
+	memzero_explicit(&key, sizeof(key));
+	return 0;
+}
