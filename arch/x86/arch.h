@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The x86-64 part of backend.h. */
+#ifndef _GEMCRYPT_X86_ARCH_H
+#define _GEMCRYPT_X86_ARCH_H
+
+#define GEMCRYPT_ARCH_AES "aesni_intel"
+
+DECLARE_GEMCRYPT_BACKEND(aesni);
+DECLARE_GEMCRYPT_BACKEND(vaes_avx2);
+DECLARE_GEMCRYPT_BACKEND(vaes_avx512);
+
+#define gemcrypt_dispatch(impl, op, ...)				\
+do {									\
+	enum gemcrypt_impl __impl = (impl);				\
+									\
+	if (__impl == GEMCRYPT_VAES_AVX2)				\
+		gemcrypt_##op##_vaes_avx2(__VA_ARGS__);			\
+	else if (__impl == GEMCRYPT_VAES_AVX512)			\
+		gemcrypt_##op##_vaes_avx512(__VA_ARGS__);		\
+	else if (__impl == GEMCRYPT_AESNI)				\
+		gemcrypt_##op##_aesni(__VA_ARGS__);			\
+	else								\
+		gemcrypt_##op##_generic(__VA_ARGS__);			\
+} while (0)
+
+struct gemcrypt_simd {};
+
+static inline void gemcrypt_simd_begin(struct gemcrypt_simd *simd)
+{
+	kernel_fpu_begin();
+}
+
+static inline void gemcrypt_simd_end(struct gemcrypt_simd *simd)
+{
+	kernel_fpu_end();
+}
+
+/* Each back end needs all that the one before it does. */
+static inline bool gemcrypt_arch_supports(enum gemcrypt_impl impl)
+{
+	bool ok = boot_cpu_has(X86_FEATURE_AES) &&
+		  boot_cpu_has(X86_FEATURE_PCLMULQDQ) &&
+		  boot_cpu_has(X86_FEATURE_AVX) &&
+		  cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL);
+
+	if (impl == GEMCRYPT_AESNI)
+		return ok;
+
+	ok = ok && boot_cpu_has(X86_FEATURE_AVX2) &&
+	     boot_cpu_has(X86_FEATURE_VAES) &&
+	     boot_cpu_has(X86_FEATURE_VPCLMULQDQ);
+	if (impl == GEMCRYPT_VAES_AVX2)
+		return ok;
+
+	return impl == GEMCRYPT_VAES_AVX512 && ok &&
+	       boot_cpu_has(X86_FEATURE_AVX512BW) &&
+	       boot_cpu_has(X86_FEATURE_AVX512VL) &&
+	       cpu_has_xfeatures(XFEATURE_MASK_AVX512, NULL);
+}
+
+static inline bool gemcrypt_arch_prefers(enum gemcrypt_impl impl)
+{
+	return impl != GEMCRYPT_VAES_AVX512 || !gemcrypt_prefer_ymm();
+}
+
+#endif /* _GEMCRYPT_X86_ARCH_H */

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* AES on single blocks, and the key schedule of AES-256. */
+
+.section .rodata
+.p2align 4
+/* RotWord of the last column, in all four */
+.Lrot_word:
+	.fill		4, 4, 0x0c0f0e0d
+.Lfirst_rcon:
+	.fill		4, 4, 1
+.text
+
+/*
+ * Expand the macro \round for each round but the last, with the offset of its
+ * key.  Leave the offset of the last round's key in %rax.
+ */
+.macro _middle_rounds rounds, round
+	mov		\rounds, %eax
+	shl		$4, %eax
+.irp r, 1,2,3,4,5,6,7,8,9,10,11,12,13
+.if \r == 10 || \r == 12
+	cmp		$(16 * \r), %eax
+	je		9f
+.endif
+	\round		16*\r
+.endr
+9:
+.endm
+
+.macro _aes_round at
+	vaesenc		\at(%rdi), X0, X0
+.endm
+
+/* C stores a block as two words, which could not be forwarded to a single load. */
+.macro _load_halves from, dst
+	vmovq		(\from), \dst
+	vmovhps		8(\from), \dst, \dst
+.endm
+
+/* void gemcrypt_aes(key, u8 dst[16], const u8 src[16], const u8 mask[16]) */
+SYM_FUNC_START(OP(aes))
+	_load_halves	%rdx, X0
+	vpxor		(%rdi), X0, X0
+	_middle_rounds	AES_KEY_ROUNDS(%rdi), _aes_round
+	_load_halves	%rcx, X1
+	vpxor		(%rdi,%rax), X1, X1
+	vaesenclast	X1, X0, X0
+	vmovdqu		X0, (%rsi)
+	RET
+SYM_FUNC_END(OP(aes))
+
+/*
+ * Turn round key \r - 2 in \key into round key \r, with \r - 1 in \previous.
+ *
+ * When all four columns are equal, ShiftRows does nothing and AESENCLAST is
+ * SubWord.  The rest of the step goes in as its key, off the critical path.
+ */
+.macro _next_round_key r, key, previous, at, zero_block
+	vpslldq		$4, \key, X2
+	vpxor		X2, \key, \key
+	vpslldq		$8, \key, X2
+.if \r % 2
+	vpshufd		$0xff, \previous, X3
+.else
+	vpxor		X4, \key, \key
+	vpaddd		X4, X4, X4
+	vpshufb		.Lrot_word(%rip), \previous, X3
+.endif
+	vpxor		X2, \key, \key
+	vaesenclast	\key, X3, \key
+	vmovdqu		\key, \at+16*\r(%rdi)
+.if \zero_block && \r < 14
+	vaesenc		\key, X5, X5
+.elseif \zero_block
+	vaesenclast	\key, X5, X5
+.endif
+.endm
+
+/* Expand (%rsi) to \at(%rdi).  With \zero_block, also leave AES(key, 0) in X5. */
+.macro _expand_aes256 at, zero_block
+	vmovdqu		(%rsi), X0
+	vmovdqu		16(%rsi), X1
+	vmovdqu		.Lfirst_rcon(%rip), X4
+	vmovdqu		X0, \at(%rdi)
+	vmovdqu		X1, \at+16(%rdi)
+	movl		$14, \at+AES_KEY_ROUNDS(%rdi)
+.if \zero_block
+	vaesenc		X1, X0, X5
+.endif
+.irp r, 2,3,4,5,6,7,8,9,10,11,12,13,14
+.if \r % 2
+	_next_round_key	\r, X1, X0, \at, \zero_block
+.else
+	_next_round_key	\r, X0, X1, \at, \zero_block
+.endif
+.endr
+.endm
+
+/* void gemcrypt_aes256_setkey(key, const u8 raw[32]) */
+SYM_FUNC_START(OP(aes256_setkey))
+	_expand_aes256	0, 0
+	RET
+SYM_FUNC_END(OP(aes256_setkey))
