@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_CRYPTO_GEMCRYPT)) += gemcrypt.o
+
+gemcrypt-y := module.o backend.o known_answers.o template.o gem_glue.o kcxaes_glue.o
+gemcrypt-y += $(addprefix modes/,aead.o ctx.o derive.o gem.o gem_key.o walk.o xaes.o)
+gemcrypt-y += $(addprefix generic/,aes.o bitslice.o butterknife.o ghash.o ops.o)
+
+# User-mode Linux sets CONFIG_X86_64 too.
+ifeq ($(SRCARCH)-$(CONFIG_X86_64),x86-y)
+gemcrypt-y += $(addprefix arch/x86/,aesni.o vaes_avx2.o vaes_avx512.o)
+arch-flags := -DGEMCRYPT_X86
+endif
+
+ifeq ($(CONFIG_ARM64)-$(CONFIG_KERNEL_MODE_NEON)-$(CONFIG_CPU_BIG_ENDIAN),y-y-)
+gemcrypt-y += arch/arm64/ce.o
+arch-flags := -DGEMCRYPT_ARM64
+endif
+
+ccflags-y := -I$(src)/include $(arch-flags)
+asflags-y := $(ccflags-y)
+
+# Bitsliced round keys are 64-bit words on every CPU, so allow the 64-bit frame size.
+ifndef CONFIG_64BIT
+ccflags-y += -Wframe-larger-than=2048
+endif

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+PYTHON ?= /usr/bin/python3
+WORKERS ?= 2
+SETUP ?= selftests/lab/setup.sh
+
+PY = PYTHONPATH=$(CURDIR)/tools:$(CURDIR)/selftests PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
+LAB = $(PY) -m lab
+PYTEST = $(PY) -m pytest -n $(WORKERS) --dist loadgroup $(PYTEST_FLAGS)
+
+.PHONY: modules install headers clean setup demo test test-all lint bench-fio help
+
+modules: headers ## build gemcrypt.ko for the running kernel, or the one in KDIR= (the default)
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+install: modules ## install gemcrypt.ko for that kernel
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules_install
+# Kbuild skips depmod when the headers come without a System.map, as Debian's do.
+	PATH="$$PATH:/usr/sbin:/sbin" depmod -b $(or $(INSTALL_MOD_PATH),/) \
+		"$$(cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h)"
+
+headers:
+	@test -f $(KDIR)/Makefile || { \
+		echo "There are no kernel headers in $(KDIR)."; \
+		echo "Install them (on Debian: apt-get install linux-headers-$$(uname -r)),"; \
+		echo "or name their directory: make KDIR=/path/to/headers"; \
+		exit 1; } >&2
+
+clean: ## remove everything built in this tree; the tests' cache stays
+	rm -rf build .checkpatch-camelcase.*
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
+		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.o.d' -o -name modules.order \
+		-o -name Module.symvers \) -exec rm -f {} +
+
+setup: ## install the Debian packages that the tests need
+	@$(SETUP)
+
+demo: ## boot Debian's Linux 6.12 under QEMU and show the ciphers at work
+	@$(SETUP) lab
+	@$(LAB) run --cpus 2 selftests/lab/demo.sh
+
+test: setup ## run the quick tests, natively and in a guest
+	$(PYTEST) -m quick
+
+test-all: setup ## run every test, on every supported kernel and back end
+	$(PYTEST)
+
+lint: setup ## run checkpatch, sparse, W=1, shellcheck, ruff and mypy
+	@$(PY) -m lab.lint $(CHECKS)
+
+bench-fio: ## as root: time dm-crypt on a RAM disk with the installed module, beside XTS
+	@tools/bench-fio.sh
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / { printf "  %-16s%s\n", $$1, $$2 }' \
+		$(MAKEFILE_LIST)
+
+include $(wildcard mk/*.mk)

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The AEAD templates: kc-xaes and its family. */
+
+#include <crypto/internal/aead.h>
+
+#include "glue.h"
+#include "modes/aead.h"
+
+struct kcxaes_ctx {
+	struct gemcrypt_aead aead;
+	struct crypto_cipher *aes;
+};
+
+static int kcxaes_init(struct crypto_aead *tfm)
+{
+	struct gemcrypt_instance *inst = gemcrypt_tfm_instance(&tfm->base);
+	struct kcxaes_ctx *ctx = gemcrypt_ctx(&tfm->base);
+
+	ctx->aead.alg = inst->tmpl->alg;
+	ctx->aead.impl = inst->tmpl->impl;
+	ctx->aes = crypto_spawn_cipher(&inst->aes);
+	if (IS_ERR(ctx->aes))
+		return PTR_ERR(ctx->aes);
+
+	if (gemcrypt_needs_sha512(ctx->aead.alg)) {
+		ctx->aead.sha512 = crypto_alloc_shash("sha512", 0, 0);
+		if (IS_ERR(ctx->aead.sha512)) {
+			crypto_free_cipher(ctx->aes);
+			return PTR_ERR(ctx->aead.sha512);
+		}
+	}
+	return 0;
+}
+
+/* The crypto API wipes the context as it frees it. */
+static void kcxaes_exit(struct crypto_aead *tfm)
+{
+	struct kcxaes_ctx *ctx = gemcrypt_ctx(&tfm->base);
+
+	if (ctx->aead.sha512)
+		crypto_free_shash(ctx->aead.sha512);
+	crypto_free_cipher(ctx->aes);
+}
+
+static int kcxaes_setkey(struct crypto_aead *tfm, const u8 *key, unsigned int len)
+{
+	struct kcxaes_ctx *ctx = gemcrypt_ctx(&tfm->base);
+
+	return gemcrypt_aead_setkey(&ctx->aead, ctx->aes, key, len);
+}
+
+/* A shorter tag would cut off the commitment. */
+static int kcxaes_setauthsize(struct crypto_aead *tfm, unsigned int authsize)
+{
+	return authsize == crypto_aead_maxauthsize(tfm) ? 0 : -EINVAL;
+}
+
+static int kcxaes_crypt(struct aead_request *req, bool decrypt)
+{
+	const struct kcxaes_ctx *ctx = gemcrypt_ctx(req->base.tfm);
+	const struct gemcrypt_aead_request r = {
+		.dst = req->dst,
+		.src = req->src,
+		.nonce = req->iv,
+		.aad_len = req->assoclen,
+		.len = req->cryptlen,
+		.decrypt = decrypt,
+	};
+
+	return gemcrypt_aead_crypt(&ctx->aead, &r);
+}
+
+static int kcxaes_encrypt(struct aead_request *req)
+{
+	return kcxaes_crypt(req, false);
+}
+
+static int kcxaes_decrypt(struct aead_request *req)
+{
+	return kcxaes_crypt(req, true);
+}
+
+static void kcxaes_free(struct aead_instance *inst)
+{
+	gemcrypt_instance_drop(aead_crypto_instance(inst));
+	kfree(inst);
+}
+
+int gemcrypt_aead_create(struct crypto_template *base, struct rtattr **tb)
+{
+	const struct gemcrypt_template *tmpl;
+	const struct gemcrypt_aead_alg *alg;
+	struct aead_instance *inst;
+	int err;
+
+	inst = kzalloc(sizeof(*inst) + sizeof(struct gemcrypt_instance), GFP_KERNEL);
+	if (!inst)
+		return -ENOMEM;
+
+	tmpl = gemcrypt_instance_init(aead_crypto_instance(inst), base, tb, CRYPTO_ALG_TYPE_AEAD);
+	if (IS_ERR(tmpl)) {
+		kcxaes_free(inst);
+		return PTR_ERR(tmpl);
+	}
+	alg = tmpl->alg;
+
+	inst->alg.base.cra_ctxsize = GEMCRYPT_CTX_SIZE(struct kcxaes_ctx);
+	inst->alg.ivsize = alg->nonce_size;
+	inst->alg.maxauthsize = alg->tag_size;
+	inst->alg.init = kcxaes_init;
+	inst->alg.exit = kcxaes_exit;
+	inst->alg.setkey = kcxaes_setkey;
+	inst->alg.setauthsize = kcxaes_setauthsize;
+	inst->alg.encrypt = kcxaes_encrypt;
+	inst->alg.decrypt = kcxaes_decrypt;
+	inst->free = kcxaes_free;
+
+	err = aead_register_instance(base, inst);
+	if (err)
+		kcxaes_free(inst);
+	return err;
+}
+
+MODULE_ALIAS_CRYPTO("xaes");
+MODULE_ALIAS_CRYPTO("xaes20");
+MODULE_ALIAS_CRYPTO("xaes21");
+MODULE_ALIAS_CRYPTO("xaes22");
+MODULE_ALIAS_CRYPTO("xaes23");
+MODULE_ALIAS_CRYPTO("kc-xaes");
+MODULE_ALIAS_CRYPTO("kcxaes");
+MODULE_ALIAS_CRYPTO("kcxaes20");
+MODULE_ALIAS_CRYPTO("kcxaes21");
+MODULE_ALIAS_CRYPTO("kcxaes22");
+MODULE_ALIAS_CRYPTO("kcxaes23");
+MODULE_ALIAS_CRYPTO("ctxplus");
+MODULE_ALIAS_CRYPTO("nc4");
