@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* CPU features, and FPU sections that only keep count. */
+#ifndef _GEMCRYPT_SHIM_SIMD_H
+#define _GEMCRYPT_SHIM_SIMD_H
+
+struct shim_simd {
+	bool unusable;		/* true within a section; tests set it too */
+	unsigned int sections;	/* how many have begun */
+};
+
+extern __thread struct shim_simd shim_simd;
+
+#define crypto_simd_usable() (!shim_simd.unusable)
+
+static inline void kernel_fpu_begin(void)
+{
+	if (shim_simd.unusable)
+		__builtin_trap();
+	shim_simd.unusable = true;
+	shim_simd.sections++;
+}
+
+static inline void kernel_fpu_end(void)
+{
+	shim_simd.unusable = false;
+}
+
+#ifdef GEMCRYPT_X86
+#include <cpuid.h>
+
+/* Bits of CPUID.1:ECX, CPUID.7:EBX and CPUID.7:ECX, end to end */
+#define X86_FEATURE_PCLMULQDQ	1
+#define X86_FEATURE_AES		25
+#define X86_FEATURE_OSXSAVE	27
+#define X86_FEATURE_AVX		28
+#define X86_FEATURE_AVX2	(32 + 5)
+#define X86_FEATURE_BMI2	(32 + 8)
+#define X86_FEATURE_AVX512BW	(32 + 30)
+#define X86_FEATURE_AVX512VL	(32 + 31)
+#define X86_FEATURE_VAES	(64 + 9)
+#define X86_FEATURE_VPCLMULQDQ	(64 + 10)
+
+#define XFEATURE_MASK_SSE	0x02
+#define XFEATURE_MASK_YMM	0x04
+#define XFEATURE_MASK_AVX512	0xe0
+
+static inline bool boot_cpu_has(unsigned int feature)
+{
+	unsigned int a, b, c, d;
+
+	return __get_cpuid_count(feature < 32 ? 1 : 7, 0, &a, &b, &c, &d) &&
+	       ((feature / 32 == 1 ? b : c) >> feature % 32 & 1);
+}
+
+static inline bool cpu_has_xfeatures(u32 mask, const char **name)
+{
+	u32 enabled = 0;
+
+	if (boot_cpu_has(X86_FEATURE_OSXSAVE))
+		__asm__ __volatile__("xgetbv" : "=a"(enabled) : "c"(0) : "edx");
+	return (enabled & mask) == mask;
+}
+
+/* One busy program does not mind a lower clock as a whole system would. */
+#define gemcrypt_prefer_ymm() false
+#endif /* GEMCRYPT_X86 */
+
+#ifdef GEMCRYPT_ARM64
+#include <sys/auxv.h>
+
+#define cpu_have_named_feature(name) (getauxval(AT_HWCAP) & HWCAP_##name)
+
+#define GEMCRYPT_NEON_STATE char
+#define gemcrypt_neon_begin(...) kernel_fpu_begin()
+#define gemcrypt_neon_end(...) kernel_fpu_end()
+#endif /* GEMCRYPT_ARM64 */
+
+#endif /* _GEMCRYPT_SHIM_SIMD_H */
