@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The native benchmark. Documentation/benchmark.rst describes its method."""

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Time gemcrypt natively beside the kernel's assembly, and write build/bench.tsv."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from lab import cache
+from lab.host import CHECKOUT, LabError, run
+
+from . import results
+from .build import build
+from .report import report
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    parser.add_argument("--rounds", type=int, default=400, help="turns for each row (default 400)")
+    parser.add_argument("--aad", type=int, default=32, choices=range(0, 257, 16), metavar="BYTES",
+                        help="AAD for the AEADs, a multiple of 16 (default 32, as in dm-crypt)")
+    options = parser.parse_args()
+
+    with cache.progress("building the benchmark"):
+        program = build(Path("build/bench"))
+    with cache.progress("timing, and checking the output against the model"):
+        timings = results.measure([program], options.rounds, options.aad, [*results.SIZES, 1 << 20])
+    results.write(timings, CHECKOUT / "build/bench.tsv")
+
+    cpu = re.findall(r"^(?:Model name|CPU family|Model): *(.*)", run(["lscpu"]), re.M)
+    print(f"CPU (name, family, model): {', '.join(cpu)}", *report(timings), sep="\n")
+
+
+try:
+    main()
+except LabError as error:
+    sys.exit(f"bench: {error}")

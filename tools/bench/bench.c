@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Usage: bench ROUNDS AAD_SIZE SIZE...
+ *
+ * Time every subject, and print its name, implementation, direction, size, the
+ * nanoseconds for one message, and a CRC-32 of the ciphertext for the model to
+ * confirm.  Each round gives each subject one short turn, and the best turn
+ * counts, so that all see the same clock speed and interruptions drop out.
+ */
+
+#include <time.h>
+
+#include "bench.h"
+#include "selftests/native/harness.h"
+
+#define MAX_SUBJECTS	64
+#define TURN_NS		40000
+
+u8 bench_key[64], bench_iv[32];
+unsigned int bench_aad_size;
+
+static struct subject subjects[MAX_SUBJECTS];
+static unsigned int nr_subjects, rounds;
+
+void bench_add(struct subject s)
+{
+	if (nr_subjects == MAX_SUBJECTS)
+		fail("too many subjects");
+	subjects[nr_subjects++] = s;
+}
+
+static int our_crypt(const struct subject *s, u8 *dst, const u8 *src, unsigned int len,
+		     bool decrypt)
+{
+	unsigned int aad = s->tag_size ? bench_aad_size : 0;
+
+	return cipher_flat(s->key, dst - aad, src - aad, bench_iv, aad,
+			   len + decrypt * s->tag_size, decrypt);
+}
+
+static void add_ours(const char *label, const char *name, unsigned int key_size, int impl)
+{
+	struct cipher *c = aligned_alloc(GEMCRYPT_KEY_ALIGN, sizeof(*c));
+
+	cipher_init(c, name, impl);
+	if (cipher_setkey(c, bench_key, key_size))
+		fail("%s refused its key", label);
+	bench_add((struct subject){ label, gemcrypt_impl_names[impl], c->tag_size, our_crypt, c });
+}
+
+static void add_all(void)
+{
+	int impl, i;
+
+	for (impl = GEMCRYPT_NR_IMPLS - 1; impl >= 0; impl--) {
+		if (!impl_runs_here(impl))
+			continue;
+		add_ours("kohinoor", "kohinoor", 32, impl);
+		add_ours("daryainoor-128", "daryainoor", 16, impl);
+		add_ours("daryainoor-256", "daryainoor", 32, impl);
+		for (i = 0; i < GEMCRYPT_NR_AEADS; i++) {
+			const struct gemcrypt_aead_alg *alg = &gemcrypt_aead_algs[i];
+
+			/* The short nonces run the same code, so one back end will do. */
+			if (strcmp(alg->name, "kcxaes") &&
+			    (alg->nonce_size == 24 || impl == gemcrypt_choose_impl("")))
+				add_ours(alg->name, alg->name, 32, impl);
+		}
+	}
+	add_stable_peers();
+	add_newest_peers();
+}
+
+static double now(void)
+{
+	struct timespec t;
+
+	clock_gettime(CLOCK_MONOTONIC, &t);
+	return t.tv_sec * 1e9 + t.tv_nsec;
+}
+
+static u32 crc32(const u8 *p, size_t len)
+{
+	u32 crc = ~0;
+	int bit;
+
+	while (len--)
+		for (crc ^= *p++, bit = 0; bit < 8; bit++)
+			crc = crc >> 1 ^ (crc & 1) * 0xedb88320;
+	return ~crc;
+}
+
+/* A buffer that starts on a page, like a sector, and has the AAD before it */
+static u8 *buffer(unsigned int size)
+{
+	u8 *p = aligned_alloc(4096, round_up(size, 4096) + 2 * 4096);
+	unsigned int i;
+
+	if (!p)
+		fail("out of memory");
+	p += 4096;
+	for (i = 0; i < bench_aad_size; i++)
+		(p - bench_aad_size)[i] = i;
+	return p;
+}
+
+struct timing {
+	u8 *sealed;
+	double best[2];
+};
+
+static double turn(const struct subject *s, u8 *dst, const u8 *src, unsigned int size,
+		   bool decrypt, double estimate)
+{
+	unsigned int count = 1 + TURN_NS / estimate, i;
+	int err = count > 1 ? s->crypt(s, dst, src, size, decrypt) : 0;	/* warm up */
+	double start;
+
+	memset(dst, 0, size + s->tag_size);
+	start = now();
+	for (i = 0; i < count; i++)
+		err |= s->crypt(s, dst, src, size, decrypt);
+	if (err)
+		fail("%s on %s failed at %u bytes", s->name, s->impl, size);
+	return (now() - start) / count;
+}
+
+/* The AEADs start at 32 bytes, and the others at 64. */
+static bool takes(const struct subject *s, unsigned int size)
+{
+	return size != (s->tag_size ? 64 : 32);
+}
+
+static void time_size(unsigned int size)
+{
+	u8 *plain = buffer(size), *out = buffer(size);
+	struct timing timings[MAX_SUBJECTS];
+	unsigned int i, round, d;
+
+	for (i = 0; i < size; i++)
+		plain[i] = i % 251;
+	for (i = 0; i < nr_subjects; i++) {
+		timings[i] = (struct timing){ buffer(size), { 1e18, 1e18 } };
+		if (takes(&subjects[i], size))
+			subjects[i].crypt(&subjects[i], timings[i].sealed, plain, size, false);
+	}
+
+	for (round = 0; round < rounds; round++) {
+		for (i = 0; i < 2 * nr_subjects; i++) {
+			const struct subject *s = &subjects[i / 2];
+			struct timing *t = &timings[i / 2];
+
+			d = i % 2;
+			/* A message that outlasts many turns sits out as many rounds. */
+			if (!takes(s, size) ||
+			    (round > 1 && round % (1 + (int)(t->best[d] / TURN_NS / 4))))
+				continue;
+			t->best[d] = min(t->best[d],
+					 turn(s, out, d ? t->sealed : plain, size, d, t->best[d]));
+			if (memcmp(out, d ? plain : t->sealed, size + !d * s->tag_size))
+				fail("%s on %s is wrong at %u bytes", s->name, s->impl, size);
+		}
+	}
+
+	for (i = 0; i < nr_subjects; i++) {
+		const struct subject *s = &subjects[i];
+
+		for (d = 0; d < 2 && takes(s, size); d++)
+			printf("%s %s %s %u %.1f %u\n", s->name, s->impl, d ? "decrypt" : "encrypt",
+			       size, timings[i].best[d],
+			       crc32(timings[i].sealed, size + s->tag_size));
+		free(timings[i].sealed - 4096);
+	}
+	free(plain - 4096);
+	free(out - 4096);
+}
+
+/* The best time for @work, which takes about one turn */
+static double best_of(void (*work)(unsigned int), unsigned int argument)
+{
+	double best = 1e18, start;
+	unsigned int round;
+
+	for (round = 0; round < rounds; round++) {
+		start = now();
+		work(argument);
+		best = min(best, now() - start);
+	}
+	return best;
+}
+
+static void set_eight_keys(unsigned int subject)
+{
+	const struct subject *s = &subjects[subject];
+	int i;
+
+	for (i = 0; i < 8; i++)
+		cipher_setkey(s->key, bench_key, strstr(s->name, "-128") ? 16 : 32);
+}
+
+/* Dependent additions and XORs take a cycle each, whatever the clock. */
+static void spend_cycles(unsigned int cycles)
+{
+	u64 x = 1, y = 3;
+	unsigned int i;
+
+#pragma GCC unroll 16
+	for (i = 0; i < cycles / 2; i++) {
+		x = (x + y) ^ y;
+		__asm__ __volatile__("" : "+r"(x), "+r"(y));
+	}
+}
+
+static void time_the_rest(void)
+{
+	unsigned int i;
+
+	printf("cycle - - 0 %.4f 0\n", best_of(spend_cycles, 1 << 17) / (1 << 17));
+	for (i = 0; subjects[i].crypt == our_crypt; i++)
+		printf("%s %s setkey 0 %.1f 0\n", subjects[i].name, subjects[i].impl,
+		       best_of(set_eight_keys, i) / 8);
+#ifdef GEMCRYPT_X86
+	/* 1024 units of 128 bytes are 32 messages. */
+	if (impl_runs_here(GEMCRYPT_VAES_AVX2))
+		printf("kohinoor vaes_avx2 ports 4096 %.1f 0\n"
+		       "daryainoor-128 vaes_avx2 ports 4096 %.1f 0\n"
+		       "daryainoor-256 vaes_avx2 ports 4096 %.1f 0\n",
+		       best_of(ports_kohinoor, 1024) / 32, best_of(ports_daryainoor_128, 1024) / 32,
+		       best_of(ports_daryainoor_256, 1024) / 32);
+#endif
+}
+
+int main(int argc, char **argv)
+{
+	int i;
+
+	if (argc < 4 || atoi(argv[1]) < 1 || atoi(argv[2]) < 0 || atoi(argv[2]) > 4096)
+		fail("usage: bench ROUNDS AAD_SIZE SIZE...");
+	rounds = atoi(argv[1]);
+	bench_aad_size = atoi(argv[2]);
+	for (i = 0; i < sizeof(bench_key); i++)
+		bench_key[i] = i;
+	memcpy(bench_iv, bench_key + 32, sizeof(bench_iv));
+
+	add_all();
+	for (i = 3; i < argc; i++)
+		time_size(atoi(argv[i]));
+	time_the_rest();
+	return 0;
+}

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Build the benchmark, with its peers' assembly straight from Debian's kernel sources."""
+
+import re
+from pathlib import Path
+
+from lab import kernels
+from lab.host import CHECKOUT, JOBS, LabError, run
+
+HERE = Path(__file__).parent
+X86 = "arch/x86/crypto/"
+X86_COMMON = [X86 + name for name in ("aesni-intel_asm", "aes-xts-avx-x86_64",
+                                      "aes-gcm-aesni-x86_64")]
+ARM64 = "arch/arm64/crypto/"
+ARM64_COMMON = ["aes-ce", "aes-ce-core", "polyval-ce-core"]
+PEER_SOURCES = {
+    ("x86", "6.12"): [*X86_COMMON, X86 + "aes_ctrby8_avx-x86_64", X86 + "polyval-clmulni_asm",
+                      X86 + "aes-gcm-avx10-x86_64"],
+    ("x86", "newest"): [*X86_COMMON, X86 + "aes-ctr-avx-x86_64", X86 + "aes-gcm-vaes-avx2",
+                        X86 + "aes-gcm-vaes-avx512", X86 + "aegis128-aesni-asm",
+                        "lib/crypto/x86/aes-aesni", "lib/crypto/x86/polyval-pclmul-avx",
+                        "lib/crypto/x86/sha512-avx2-asm"],
+    ("arm64", "6.12"): [ARM64 + name for name in (*ARM64_COMMON, "ghash-ce-core")],
+    ("arm64", "newest"): [*(f"lib/crypto/arm64/{name}" for name in ARM64_COMMON),
+                          ARM64 + "ghash-ce-core"],
+}
+# Debian builds its kernels, and so the module, with these.
+HARDENING = "-fstack-protector-strong -ftrivial-auto-var-init=zero"
+HEADERS = ["linux/linkage.h", "linux/cfi_types.h", "linux/objtool.h", "asm/frame.h",
+           "asm/assembler.h"]
+
+
+def build_peer(prefix: str, arch: str, series: str, out: Path) -> Path:
+    """One object, whose only global symbol adds that kernel's subjects."""
+    tree = kernels.source(series)
+    numbers = re.findall(r"^(?:VERSION|PATCHLEVEL) = (\d+)", (tree / "Makefile").read_text(), re.M)
+    entry = "add_newest_peers" if series == "newest" else "add_stable_peers"
+    for header in HEADERS:
+        (out / header).parent.mkdir(parents=True, exist_ok=True)
+        (out / header).touch()
+
+    assembly, whole = out / f"{entry}_asm.o", out / f"{entry}.o"
+    run([f"{prefix}gcc", "-r", "-Wa,--noexecstack", "-I", out, "-include", HERE / "peer_prelude.S",
+         *(tree / f"{name}.S" for name in PEER_SOURCES[arch, series]), "-o", assembly])
+    run([f"{prefix}gcc", "-r", "-O2", "-Wall", "-fno-strict-aliasing", "-mgeneral-regs-only",
+         "-Itools/shim", "-Iinclude", f"-DGEMCRYPT_{arch.upper()}", f"-DADD_PEERS={entry}",
+         f'-DPEER="linux-{".".join(numbers)}"', f"-DNEWEST={int(series == 'newest')}",
+         HERE / f"peer_{arch}.c", assembly, "-o", whole], CHECKOUT)
+    run([f"{prefix}objcopy", "--keep-global-symbol", entry, whole])
+    return whole
+
+
+def build(out: Path, prefix: str = "") -> Path:
+    """Return the program. out is relative to the checkout; prefix names a cross toolchain."""
+    cpu = run([f"{prefix}gcc", "-dumpmachine"]).partition("-")[0]
+    arch = {"x86_64": "x86", "aarch64": "arm64"}.get(cpu)
+    if not arch:
+        raise LabError(f"the benchmark needs x86-64 or arm64, not {cpu}")
+    peers = [build_peer(prefix, arch, series, CHECKOUT / out / "peers")
+             for series in ("6.12", "newest")]
+    run(["make", JOBS, out / "bench", f"NATIVE={out}", f"NATIVE_CC={prefix}gcc",
+         f"NATIVE_FLAGS={HARDENING}{' -static' if prefix else ''}",
+         f"BENCH_PEERS={' '.join(map(str, peers))}"], CHECKOUT)
+    return CHECKOUT / out / "bench"

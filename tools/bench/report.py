@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The tables that 'make bench' prints."""
+
+from collections.abc import Iterator
+
+from .results import DIRECTIONS, Key, Timings, is_aead, peers
+
+RATIO_SIZES = {False: (64, 512, 1024, 4096, 16384, 65536),
+               True: (32, 512, 1024, 4096, 16384, 65536)}
+
+
+def subjects(timings: Timings) -> list[tuple[str, str]]:
+    return list(dict.fromkeys(key[:2] for key in timings if key.direction in DIRECTIONS))
+
+
+def row(name: str, impl: str, cells: list[str]) -> str:
+    return f"{name:16}{impl:13}" + "".join(f"{cell:>13}" for cell in cells)
+
+
+def ratios(timings: Timings, peer: str, aead: bool) -> Iterator[str]:
+    yield (f"\nTime over that of {peer}'s GCM with its key already set (lower is better)" if aead
+           else f"\nSpeed over that of {peer}'s HCTR2 (higher is better)")
+    yield row("", "", [f"{size} B" for size in RATIO_SIZES[aead]])
+    for name, impl in subjects(timings):
+        if is_aead(timings, name) != aead:
+            continue
+        cells = []
+        for size in RATIO_SIZES[aead]:
+            times = [timings[Key(name, impl, d, size)]
+                     / timings[Key("gcm" if aead else "hctr2", peer, d, size)] for d in DIRECTIONS]
+            cells.append("/".join(f"{t if aead else 1 / t:.{2 if t < 9.9 or not aead else 0}f}"
+                                  for t in times))
+        yield row(name, impl, cells)
+
+
+def absolute(timings: Timings) -> Iterator[str]:
+    cycle = timings[Key("cycle", "-", "-", 0)]
+    sizes = sorted({key.size for key in timings if key.size >= 4096})
+    yield f"\nEncryption in cycles per byte, with the clock measured at {1 / cycle:.2f} GHz"
+    yield row("", "", ["GB/s, 4096 B", *(f"{size} B" for size in sizes), "setkey, us"])
+    for name, impl in subjects(timings):
+        times = {size: timings[Key(name, impl, "encrypt", size)] for size in sizes}
+        setkey = [f"{ns / 1000:.2f}" for key, ns in timings.items()
+                  if key[:3] == (name, impl, "setkey")]
+        cycles = [f"{ns / cycle / size:.2f}" for size, ns in times.items()]
+        yield row(name, impl, [f"{4096 / times[4096]:.2f}", *cycles, *setkey])
+
+
+def ports(timings: Timings) -> Iterator[str]:
+    limits = {key: ns for key, ns in timings.items() if key.direction == "ports"}
+    if limits:
+        yield "\nAgainst the same arithmetic with no dependencies, in ns for 4096 bytes"
+        yield row("", "", ["measured", "port limit", "ratio"])
+    for key, limit in limits.items():
+        ns = timings[key._replace(direction="encrypt")]
+        yield row(key.name, key.impl, [f"{ns:.0f}", f"{limit:.0f}", f"{ns / limit:.2f}"])
+
+
+def report(timings: Timings) -> Iterator[str]:
+    yield "Each ratio is for encryption/decryption."
+    for peer in peers(timings):
+        yield from ratios(timings, peer, aead=False)
+        yield from ratios(timings, peer, aead=True)
+    yield from absolute(timings)
+    yield from ports(timings)
