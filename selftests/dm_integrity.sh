@@ -1,0 +1,55 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The committing AEADs under dm-crypt over dm-integrity: the raw sectors against the model, and
+# each kind of tampering refused.  The kernel logs an "INTEGRITY AEAD ERROR" for each refusal.
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+require_root
+require_commands integritysetup python3
+require_module
+# shellcheck source=selftests/helpers/dm.sh
+. "$SELFTESTS/helpers/dm.sh"
+modprobe -q dm-integrity || skip_all "this kernel has no dm-integrity"
+
+read_sector() {
+	dd if="/dev/mapper/$PREFIX-data" bs=4096 skip="$1" count=1 iflag=direct status=none
+}
+
+# Leaves the image changed as helpers/sealed_volume.py describes.
+agrees_with_model() {
+	new_disk "$1" 2
+	format_tags "$2"
+	map_sealed "$1" "$2"
+	store "$EXPECTED/plain" "$VOLUME"
+	holds "$VOLUME" "$EXPECTED/plain"
+	unmap data
+	unmap tags
+	python3 -m helpers.sealed_volume "$IMAGE" "$1" "$EXPECTED"
+}
+
+refuses_tampering() {
+	local sector
+
+	attach_disk "$WORK/$1.img"
+	map_sealed "$1" "$2"
+	for sector in 2 3 4 5 6; do
+		echo "sector $sector"
+		refused "Invalid or incomplete multibyte|Input/output error" read_sector "$sector"
+	done
+	for sector in 1 7; do
+		read_sector "$sector" |
+			cmp --bytes=4096 --ignore-initial=0:$((sector * 4096)) - "$EXPECTED/plain"
+	done
+}
+
+# A sector's record is its tag and its 24-byte IV.
+for pair in kc-xaes:72 ctxplus:56 nc4:40; do
+	name=${pair%:*}
+	check "$name stores what the model does" agrees_with_model "$name" "${pair#*:}"
+	check "$name refuses changed data, tag, commitment and IV, and a moved sector" \
+		refuses_tampering "$name" "${pair#*:}"
+done
+finish

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The kernels, architectures and back ends that are tested, and what emulates each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from . import bochs, kernels, qemu_vaes, vm
+from .guest import Result
+
+
+@dataclass(frozen=True)
+class Row:
+    """One guest, and the back ends to test in it."""
+
+    series: str
+    arch: str
+    impls: tuple[str, ...]
+    emulator: Literal["qemu", "qemu-vaes", "bochs"] = "qemu"
+
+    def __str__(self) -> str:
+        return "-".join([self.series, self.arch, *self.impls])
+
+    @property
+    def kernel(self) -> kernels.Kernel:
+        return kernels.debian(self.series, self.arch)
+
+    def run(self, script: str, *, modules: Sequence[Path] | None = None, cpus: int = 1,
+            share: Path | None = None, echo: bool = False) -> Result:
+        """Run a script as vm.run() does.  Bochs has one CPU, and only a copy of share."""
+        if self.emulator == "bochs":
+            return bochs.run(self.kernel, script, modules=modules, share=share, echo=echo)
+        vaes = self.emulator == "qemu-vaes"
+        return vm.run(self.kernel, script, modules=modules, cpus=cpus, share=share, echo=echo,
+                      qemu=qemu_vaes.command() if vaes else None,
+                      cpu=qemu_vaes.CPU if vaes else None)
+
+
+ROWS = (
+    Row("6.1", "amd64", ("generic", "aesni")),
+    Row("6.12", "amd64", ("generic", "aesni")),
+    Row("6.12", "amd64", ("vaes_avx2",), "qemu-vaes"),
+    Row("6.12", "amd64", ("vaes_avx512",), "bochs"),
+    Row("6.12", "arm64", ("generic", "ce")),
+    Row("newest", "amd64", ("generic", "aesni")),
+    Row("newest", "arm64", ("ce",)),
+)

@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Kernels built from Debian's source with the fscrypt patches applied.
+
+Each has one tree in the cache, which is compiled from scratch only when its configuration
+changes.  A change to the patches or to gemcrypt rebuilds only what depends on it.
+"""
+
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import cache, kbuild, kernels
+from .host import CHECKOUT, JOBS, LAB, LabError, run
+from .kernels import Kernel
+
+PATCHES = {"6.12": CHECKOUT / "patches/linux-6.12", "newest": CHECKOUT / "patches/linux-7.3"}
+COPY_TO_KERNEL = CHECKOUT / "patches/copy-to-kernel.sh"
+
+# Arguments that spare the debug kernel the algorithms' self-tests and ACPI's interrupt routing.
+QUICK_BOOT = "cryptomgr.notests acpi=noirq"
+
+# Without CONFIG_INET, 6.12 fails to link a TCP function that nothing calls.  Giving it a stub is
+# much cheaper than building the network stack.
+NO_TCP = "CFLAGS_request_sock.o=-D__reqsk_free=sys_ni_syscall"
+
+
+def debug() -> Kernel:
+    """Return Linux 6.12 with KASAN, UBSAN and lockdep.  gemcrypt is an external module."""
+    return _kernel("debug", "6.12", built_in=False)
+
+
+def builtin() -> Kernel:
+    """Return the newest Linux with gemcrypt built in.  Boot it with modules=[]."""
+    return _kernel("builtin", "newest", built_in=True)
+
+
+def patched_files(series: str) -> set[str]:
+    """Return the paths in a kernel tree that the patches change."""
+    return {name for patch in PATCHES[series].iterdir()
+            for name in re.findall(r"^--- a/(\S+)", patch.read_text(), re.MULTILINE)}
+
+
+def copy_files(names: set[str], source: Path, out: Path) -> None:
+    """Copy files between trees.  Leave equal ones alone, so that make sees no change."""
+    for name in names:
+        copy = out / name
+        if not copy.exists() or copy.read_bytes() != (source / name).read_bytes():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source / name, copy)
+
+
+def _kernel(name: str, series: str, *, built_in: bool) -> Kernel:
+    source = kernels.source(series)
+    fragments = [LAB / "kconfig/base.config", LAB / f"kconfig/{name}.config"]
+    settings = [line for path in fragments for line in path.read_text().splitlines()
+                if line.startswith(("CONFIG_", "# CONFIG_"))]
+    tree = cache.fixture(f"linux-{name}-tree", [str(source), *settings],
+                         lambda out: run(["cp", "-a", "--reflink=auto", f"{source}/.", out]),
+                         f"copying the source of the {name} kernel")
+
+    def build(out: Path) -> None:
+        with cache.lock(f"linux-{name}-make"):
+            _patch(tree, source, series)
+            if built_in:
+                run([COPY_TO_KERNEL, tree])
+            _configure(tree, settings)
+            run(["make", JOBS, NO_TCP, "bzImage", "modules"], tree)
+            shutil.copy(tree / "arch/x86/boot/bzImage", out)
+
+    with cache.scratch() as module:
+        if built_in:
+            kbuild.copy_sources(module / "gemcrypt")
+            shutil.copy(COPY_TO_KERNEL, module / "gemcrypt")
+        # A tree that was deleted and copied again has the same path, but nothing built in it.
+        copied = (tree / "COPYING").stat().st_ctime_ns
+        inputs = (f"{tree} {copied}", PATCHES[series], module / "gemcrypt")
+        out = cache.fixture(f"linux-{name}", inputs, build,
+                            f"building the {name} kernel (a quarter of an hour, the first time)")
+    return Kernel(name, out / "bzImage", tree)
+
+
+def _patch(tree: Path, source: Path, series: str) -> None:
+    """Bring the tree to source plus patches, whatever patches it had before."""
+    record = tree / ".patched-files"
+    names = patched_files(series) | set(record.read_text().split() if record.exists() else ())
+    record.write_text("\n".join(sorted(names)))
+    with cache.scratch() as stage:
+        copy_files(names, source, stage)
+        for patch in sorted(PATCHES[series].iterdir()):
+            run(["patch", "-p1", "--fuzz=0", "--batch", "--forward", "-i", patch], stage)
+        copy_files(names, stage, tree)
+
+
+def _configure(tree: Path, settings: Sequence[str]) -> None:
+    config = tree / ".config"
+    if not config.exists():
+        run(["make", "tinyconfig"], tree)
+    config.write_text("\n".join([config.read_text(), *settings, ""]))
+    run(["make", "olddefconfig"], tree)
+    result = config.read_text().splitlines()
+    if lost := [line for line in settings if line.startswith("CONFIG_") and line not in result]:
+        raise LabError(f"Kconfig did not accept {', '.join(lost)}")
