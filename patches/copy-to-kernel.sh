@@ -1,0 +1,46 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Copy gemcrypt into a Linux source tree as crypto/gemcrypt/, and add it to crypto/Kconfig and
+# crypto/Makefile.  Running it again updates the copy, and touches only the files that differ.
+set -eu
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# List the module's source files in the directory $1.
+sources() (
+	cd "$1"
+	for path in Kbuild Kconfig ./*.[ch] include modes generic arch; do
+		[ ! -e "$path" ] || find "$path" -type f ! -name '*.mod.c' \
+			\( -name '*.[chS]' -o -name Kbuild -o -name Kconfig \)
+	done
+)
+
+[ $# -eq 1 ] || die "usage: $0 KERNEL_SOURCE_TREE"
+from=$(dirname "$(readlink -f "$0")")/..
+crypto=$1/crypto
+to=$crypto/gemcrypt
+
+if [ ! -f "$crypto/algapi.c" ] || ! grep -q '^endif.*# if CRYPTO$' "$crypto/Kconfig"; then
+	die "$1 is not a Linux source tree"
+fi
+
+mkdir -p "$to"
+for file in $(sources "$to"); do
+	[ -e "$from/$file" ] || rm "$to/$file"
+done
+for file in $(sources "$from"); do
+	cmp -s "$from/$file" "$to/$file" || install -D -m 644 "$from/$file" "$to/$file"
+done
+
+grep -q gemcrypt/ "$crypto/Kconfig" ||
+	sed -i '/^endif.*# if CRYPTO$/i source "crypto/gemcrypt/Kconfig"\n' "$crypto/Kconfig"
+
+# Last, because built-in code starts in link order, and gemcrypt tests itself with AES at once.
+grep -q gemcrypt/ "$crypto/Makefile" ||
+	sed -i "\$a obj-\$(CONFIG_CRYPTO_GEMCRYPT) += gemcrypt/" "$crypto/Makefile"
+
+echo "Copied gemcrypt to $to.  Set CONFIG_CRYPTO_GEMCRYPT=y to build it in."
