@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+#
+# What the initramfs hooks, the installers and gemcrypt-check all need to know.
+
+GEMCRYPT_SKCIPHERS='kohinoor|daryainoor'
+GEMCRYPT_AEADS='(kc-?)?xaes(2[0-3])?|ctxplus|nc4'
+
+# gemcrypt_names ALGORITHMS SPEC: does a cipher specification, in either of dm-crypt's
+# spellings, name one of these algorithms?
+gemcrypt_names() {
+	echo "$2" | grep -Eq "(^|[-:(,])($1)[-(]"
+}
+
+gemcrypt_is_ours() {
+	gemcrypt_names "$GEMCRYPT_SKCIPHERS|$GEMCRYPT_AEADS" "$1"
+}
+
+# Print "CIPHER NAME" for each open volume that uses the module, and no other part of its table.
+gemcrypt_volumes() {
+	local cipher name
+
+	dmsetup table --target crypt 2>/dev/null |
+		sed -n 's/^\(.*\): [0-9]* [0-9]* crypt \([^ ]*\) .*/\2 \1/p' | sort -u |
+		while read -r cipher name; do
+			if gemcrypt_is_ours "$cipher"; then
+				echo "$cipher $name"
+			fi
+		done
+}
+
+# Print the open volumes that use the module and that the initramfs has to unlock: those under
+# / or /usr, and those with the option "initramfs" or "x-initrd.attach" in crypttab.
+gemcrypt_boot_volumes() {
+	local early dir name
+
+	early=$(
+		for dir in / /usr; do
+			lsblk -nslo NAME "$(findmnt -nvo SOURCE -T $dir)" || true
+		done 2>/dev/null
+		awk '$4 ~ /(^|,)(initramfs|x-initrd\.attach)(,|$)/ { print $1 }' \
+			/etc/crypttab 2>/dev/null || true
+	)
+	gemcrypt_volumes | while read -r _ name; do
+		echo "$early" | grep -m 1 -xF -- "$name" || true
+	done
+}
+
+# Print the release of each kernel that can be booted. A removed kernel often leaves its
+# directory of modules behind, so look for the image.
+gemcrypt_kernels() {
+	local dir image
+
+	for dir in /lib/modules/*; do
+		for image in "/boot/vmlinuz-${dir##*/}" "/boot/vmlinux-${dir##*/}" \
+			"/boot/Image-${dir##*/}" "$dir/vmlinuz"; do
+			if [ -e "$image" ]; then
+				echo "${dir##*/}"
+				break
+			fi
+		done
+	done | sort -V
+}
+
+# gemcrypt_module KERNEL: print the module's file, or "(builtin)". Fail if there is neither.
+gemcrypt_module() {
+	local file
+
+	# modinfo repeats what depmod recorded, even if the file has gone since.
+	file=$(modinfo -k "$1" -F filename gemcrypt 2>/dev/null) &&
+		{ [ -e "$file" ] || [ "$file" = "(builtin)" ]; } && echo "$file"
+}
+
+# gemcrypt_companions KERNEL: print the modules that a volume needs beside ours. None of them is
+# linked to it, so depmod cannot know. They are the device-mapper targets, the code that
+# instantiates templates, and the CPU's drivers for AES and, for ctxplus and nc4, SHA-512.
+gemcrypt_companions() {
+	# arm64's AES driver has no crypto-aes alias.
+	{ modinfo -k "$1" -F filename dm-crypt dm-integrity cryptomgr \
+		crypto-aes aes-ce-cipher crypto-sha512 2>/dev/null || true; } |
+		sed -n '\|/drivers/crypto/|d; s|^/.*/\(.*\)\.ko.*|\1|p' | sort -u
+}
+
+# gemcrypt_initramfs KERNEL: print the path of its initramfs, or fail.
+gemcrypt_initramfs() {
+	local image
+
+	for image in "/boot/initrd.img-$1" "/boot/initramfs-$1.img" "/boot/initrd-$1"; do
+		if [ -e "$image" ]; then
+			echo "$image"
+			return
+		fi
+	done
+	return 1
+}
+
+# gemcrypt_initramfs_command KERNEL: print the command that rebuilds its initramfs.
+gemcrypt_initramfs_command() {
+	if command -v update-initramfs >/dev/null; then
+		echo "update-initramfs -u -k $1"
+	else
+		echo "dracut --force $(gemcrypt_initramfs "$1") $1"
+	fi
+}
+
+# gemcrypt_initramfs_modules KERNEL: print all that a hook must add. Fail if the result could
+# not boot this machine: the generator then stops, and keeps the image that it had.
+gemcrypt_initramfs_modules() {
+	local volumes
+
+	if gemcrypt_module "$1" >/dev/null; then
+		echo gemcrypt
+		gemcrypt_companions "$1"
+		return
+	fi
+	echo "gemcrypt: Linux $1 has no gemcrypt module. Install that kernel's headers" >&2
+	echo "gemcrypt: (on Debian, linux-headers-$1), then run: dkms autoinstall -k $1" >&2
+	volumes=$(gemcrypt_boot_volumes | paste -sd ' ')
+	[ -n "$volumes" ] || return 0
+	echo "gemcrypt: refusing to make an initramfs that cannot unlock: $volumes" >&2
+	return 1
+}

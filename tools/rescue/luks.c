@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * LUKS volumes. libcryptsetup validates the header and opens the keyslots. Its
+ * getters describe a single segment, though, and a volume in mid-reencryption
+ * has several under two keys, so the layout comes from the header's JSON.
+ */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <json-c/json.h>
+
+#include "rescue.h"
+
+#define TRIES_AT_A_TERMINAL	3
+
+struct luks {
+	struct crypt_device *cd;
+	const char *path;
+	struct json_object *json;
+	/* For each segment that needs a key, the digest that lists its keyslots */
+	struct json_object *digests[MAX_SEGMENTS];
+};
+
+static struct json_object *member(struct json_object *object, const char *name)
+{
+	struct json_object *value = NULL;
+
+	json_object_object_get_ex(object, name, &value);
+	return value;
+}
+
+static const char *text(struct json_object *object, const char *name)
+{
+	return json_object_get_string(member(object, name)) ?: "";
+}
+
+static uint64_t number(struct json_object *object, const char *name)
+{
+	return strtoull(text(object, name), NULL, 10);
+}
+
+/* Item @i of a list of strings, or NULL past its end or if there is no list */
+static const char *item(struct json_object *list, size_t i)
+{
+	if (!json_object_is_type(list, json_type_array))
+		return NULL;
+	return json_object_get_string(json_object_array_get_idx(list, i));
+}
+
+static bool starts_with(const char *string, const char *prefix)
+{
+	return !strncmp(string, prefix, strlen(prefix));
+}
+
+static bool has_flag(struct json_object *segment, const char *prefix)
+{
+	struct json_object *flags = member(segment, "flags");
+
+	for (size_t i = 0; item(flags, i); i++)
+		if (starts_with(item(flags, i), prefix))
+			return true;
+	return false;
+}
+
+static bool names_gem(const char *spec)
+{
+	return strstr(spec, "kohinoor") || strstr(spec, "daryainoor");
+}
+
+static bool is_reencrypting(const struct luks *luks)
+{
+	return crypt_reencrypt_status(luks->cd, NULL) != CRYPT_REENCRYPT_NONE;
+}
+
+static void load_header(struct luks *luks)
+{
+	int fd = open(luks->path, O_RDONLY);
+	char magic[6] = {};
+
+	if (fd < 0)
+		die_errno("cannot open %s", luks->path);
+	if (!crypt_init(&luks->cd, luks->path) && !crypt_load(luks->cd, CRYPT_LUKS, NULL)) {
+		close(fd);
+		return;
+	}
+	if (read(fd, magic, sizeof(magic)) < 0)
+		die_errno("cannot read the header of %s", luks->path);
+	if (!memcmp(magic, "LUKS\xba\xbe", sizeof(magic)))
+		die("the LUKS header of %s is truncated or damaged; give a backup with --header",
+		    luks->path);
+	die("%s has no LUKS header; see --header and --type plain", luks->path);
+}
+
+static void read_metadata(struct luks *luks)
+{
+	struct json_object *required;
+	const char *json;
+
+	if (strcmp(crypt_get_type(luks->cd), CRYPT_LUKS2))
+		die("%s is a LUKS1 volume with the cipher %s-%s; only LUKS2 can be read",
+		    luks->path, crypt_get_cipher(luks->cd), crypt_get_cipher_mode(luks->cd));
+	if (!crypt_dump_json(luks->cd, &json, 0))
+		luks->json = json_tokener_parse(json);
+	if (!luks->json)
+		die("cannot read the metadata of %s", luks->path);
+
+	required = member(member(member(luks->json, "config"), "requirements"), "mandatory");
+	for (size_t i = 0; item(required, i); i++) {
+		const char *name = item(required, i);
+
+		if (strcmp(name, "online-reencrypt") && strcmp(name, "online-reencrypt-v2") &&
+		    strcmp(name, "online-reencrypt-v3"))
+			die("%s needs the LUKS2 feature '%s', which only cryptsetup has",
+			    luks->path, name);
+	}
+}
+
+static struct json_object *find_digest(const struct luks *luks, const char *segment_id)
+{
+	struct json_object_iter digest;
+
+	json_object_object_foreachC(member(luks->json, "digests"), digest) {
+		struct json_object *ids = member(digest.val, "segments");
+
+		for (size_t i = 0; item(ids, i); i++)
+			if (!strcmp(item(ids, i), segment_id))
+				return digest.val;
+	}
+	die("%s has no key for segment %s", luks->path, segment_id);
+}
+
+static void parse_segment(const struct luks *luks, struct segment *seg, struct json_object *json)
+{
+	const char *type = text(json, "type"), *cipher = text(json, "encryption");
+
+	seg->offset = number(json, "offset");
+	seg->size = strcmp(text(json, "size"), "dynamic") ? number(json, "size") : TO_THE_END;
+	seg->sector_size = number(json, "sector_size") ?: SECTOR_SIZE;
+	/* cryptsetup ignores this field at other times, and the data is as it wrote it. */
+	if (is_reencrypting(luks))
+		seg->iv_offset = number(json, "iv_tweak");
+
+	if (member(json, "integrity"))
+		die("%s is an authenticated volume (%s), which only the kernel can read",
+		    luks->path, cipher);
+	if (seg->sector_size > MAX_SECTOR_SIZE || MAX_SECTOR_SIZE % seg->sector_size)
+		die("%s has an impossible sector size, %zu", luks->path, seg->sector_size);
+
+	if (has_flag(json, "in-reencryption"))
+		seg->kind = SEGMENT_TORN;
+	else if (!strcmp(type, "linear"))
+		seg->kind = SEGMENT_CLEAR;
+	else if (strcmp(type, "crypt"))
+		die("%s has a segment of the unknown type '%s'", luks->path, type);
+	else if (!segment_set_cipher(seg, cipher))
+		die("%s uses the cipher %s, which this tool cannot read; use cryptsetup",
+		    luks->path, cipher);
+}
+
+/* Segments are numbered from 0 in the plaintext's order, and the backups come last. */
+static void parse_segments(struct luks *luks, struct volume *vol)
+{
+	struct json_object *segments = member(luks->json, "segments");
+	bool ours = false;
+
+	for (int i = 0; i < MAX_SEGMENTS; i++) {
+		struct segment *seg = &vol->segments[vol->count];
+		struct json_object *json;
+		char id[16];
+
+		snprintf(id, sizeof(id), "%d", i);
+		json = member(segments, id);
+		ours |= names_gem(text(json, "encryption"));
+		if (!json || has_flag(json, "backup-"))
+			continue;
+		parse_segment(luks, seg, json);
+		if (seg->kind == SEGMENT_GEM || seg->kind == SEGMENT_XTS)
+			luks->digests[vol->count] = find_digest(luks, id);
+		vol->count++;
+	}
+	if (json_object_object_length(segments) > MAX_SEGMENTS)
+		die("%s has too many segments", luks->path);
+	if (!ours)
+		die("%s uses the cipher %s, not KohiNoor or DaryaiNoor; use cryptsetup",
+		    luks->path, text(member(segments, "0"), "encryption"));
+}
+
+/* Returns false if @passphrase opens none of the digest's keyslots. */
+static bool open_keyslots(const struct luks *luks, struct json_object *digest,
+			  const struct secret *passphrase, struct secret *key)
+{
+	struct json_object *slots = member(digest, "keyslots");
+	bool tried = false;
+
+	for (size_t i = 0; item(slots, i); i++) {
+		struct json_object *slot = member(member(luks->json, "keyslots"), item(slots, i));
+		const char *cipher = text(member(slot, "area"), "encryption");
+		int id = atoi(item(slots, i)), ret;
+
+		if (names_gem(cipher)) {
+			warnx("keyslot %d is encrypted with %s, and needs the module", id, cipher);
+			continue;
+		}
+		key->size = MAX_KEY_SIZE;
+		ret = crypt_volume_key_get(luks->cd, id, key->data, &key->size,
+					   passphrase->data, passphrase->size);
+		if (ret >= 0)
+			return true;
+		if (ret == -EPERM)
+			tried = true;
+		else
+			warnx("cannot try keyslot %d: %s", id, strerror(-ret));
+	}
+	if (!tried)
+		die("no keyslot of %s can be used; see --header and --volume-key-file", luks->path);
+	return false;
+}
+
+static bool try_passphrase(struct luks *luks, struct volume *vol, const struct secret *passphrase)
+{
+	struct secret key = secret_new(MAX_KEY_SIZE);
+	bool opened = true;
+
+	for (size_t i = 0; i < vol->count; i++) {
+		struct json_object *digest = luks->digests[i];
+
+		if (!digest)
+			continue;
+		if (!open_keyslots(luks, digest, passphrase, &key)) {
+			opened = false;
+			break;
+		}
+		for (size_t j = i; j < vol->count; j++) {
+			if (luks->digests[j] != digest)
+				continue;
+			segment_set_key(&vol->segments[j], &key);
+			luks->digests[j] = NULL;
+		}
+	}
+	crypt_safe_free(key.data);
+	return opened;
+}
+
+static void unlock_by_passphrase(struct luks *luks, struct volume *vol, const struct options *opt)
+{
+	int tries = passphrase_is_typed(opt) ? TRIES_AT_A_TERMINAL : 1;
+
+	while (tries--) {
+		struct secret passphrase = passphrase_read(opt);
+		bool opened = try_passphrase(luks, vol, &passphrase);
+		bool newline = passphrase.size && passphrase.data[passphrase.size - 1] == '\n';
+
+		crypt_safe_free(passphrase.data);
+		if (opened)
+			return;
+		warnx("wrong passphrase for %s%s", luks->path,
+		      newline ? " (the key file's final newline counts as part of it)" : "");
+	}
+	exit(STATUS_WRONG_KEY);
+}
+
+static void unlock_by_key(const struct luks *luks, struct volume *vol, const char *path)
+{
+	struct secret key = secret_from_file(path, 0, 0);
+
+	if (is_reencrypting(luks) || vol->count != 1)
+		die("%s is in mid-reencryption and has two keys: use a passphrase", luks->path);
+	if (crypt_volume_key_verify(luks->cd, key.data, key.size))
+		errx(STATUS_WRONG_KEY, "%s is not the volume key of %s", path, luks->path);
+	segment_set_key(&vol->segments[0], &key);
+	crypt_safe_free(key.data);
+}
+
+void luks_open(struct volume *vol, const struct options *opt)
+{
+	struct luks luks = { .path = opt->header ?: opt->volume };
+
+	load_header(&luks);
+	read_metadata(&luks);
+	parse_segments(&luks, vol);
+	if (!opt->header && !vol->segments[0].offset)
+		die("%s is a detached header: give it with --header, and the data as VOLUME",
+		    luks.path);
+
+	if (opt->volume_key_file)
+		unlock_by_key(&luks, vol, opt->volume_key_file);
+	else
+		unlock_by_passphrase(&luks, vol, opt);
+	json_object_put(luks.json);
+	crypt_free(luks.cd);
+}
