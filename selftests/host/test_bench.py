@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The benchmark builds, agrees with the model and reports. No time is judged here."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from bench import build, estimate, results
+from lab import docs
+from lab.host import CHECKOUT, run
+
+OURS = {"kohinoor", "daryainoor-128", "daryainoor-256", "xaes", "kc-xaes", "ctxplus", "nc4"}
+PEERS = {"hctr2", "xts", "gcm"}
+
+
+def names(timings, impl):
+    return {key.name for key in timings if key.impl == impl}
+
+
+def test_documented_commands():
+    """They write only under build/."""
+    script = docs.commands("Documentation/benchmark.rst", "Running it")
+    output = run(["bash", "-euc", script], CHECKOUT, {"BENCH_FLAGS": "--rounds 2"})
+    assert "Speed over that of linux-6.12's HCTR2" in output
+
+    timings = results.read(CHECKOUT / "build/bench.tsv")
+    stable, newest = results.peers(timings)
+    assert stable == "linux-6.12" and names(timings, stable) == PEERS <= names(timings, newest)
+    assert names(timings, results.best_impl(timings)) > names(timings, "generic") == OURS
+    for name, first in ("kohinoor", 64), ("kc-xaes", 32):
+        sizes = first, 512, 1024, 4096, 16384, 65536
+        assert {key[2:] for key in timings if key[:2] == (name, "generic")} == {
+            (direction, size) for direction in ("encrypt", "decrypt") for size in sizes}
+
+    chart = ElementTree.parse(CHECKOUT / "build/speed.svg")
+    assert f"xts ({newest})" in [element.text for element in chart.iter()]
+
+
+@pytest.mark.parametrize(("prefix", "qemu", "impl"), [
+    ("aarch64-linux-gnu-", ["qemu-aarch64"], "ce"),
+    ("x86_64-linux-gnu-", ["qemu-x86_64", "-cpu", "max,vaes=off"], "aesni"),
+])
+def test_subjects_for_other_cpus_agree_with_the_model(prefix, qemu, impl):
+    program = build.build(Path(f"build/bench-{impl}"), prefix)
+    timings = results.measure([*qemu, program], 1, 32, [32, 64, 4096])
+    assert results.best_impl(timings) == impl
+    assert [names(timings, peer) >= PEERS for peer in results.peers(timings)] == [True, True]
+
+
+def test_estimate_finds_every_loop():
+    found = estimate.estimates()
+    assert len(found) == 6
+    assert found["GHASH-256 and copy"] < found["SoCTR-128 and GHASH-256"]

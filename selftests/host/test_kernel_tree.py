@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The manual's commands for a kernel's source tree, on a copy of the files that they touch."""
+
+import pytest
+
+from lab import cache, docs, kbuild, kernels, source_kernels
+from lab.host import CHECKOUT, LabError, run
+from lab.source_kernels import COPY_TO_KERNEL, PATCHES
+
+PAGE = "Documentation/fscrypt.rst"
+
+
+def small_tree(series, tree):
+    names = {"crypto/Kconfig", "crypto/Makefile", "crypto/algapi.c", "scripts/config"}
+    source_kernels.copy_files(names | source_kernels.patched_files(series),
+                              kernels.source(series), tree)
+    (tree / ".config").touch()
+    return tree
+
+
+@pytest.mark.parametrize("series", PATCHES)
+def test_manual(series, tmp_path):
+    tree = small_tree(series, tmp_path / "linux")
+    script = "".join(docs.commands(PAGE, heading)
+                     for heading in ("Patching the kernel", "Building gemcrypt in"))
+    run(["sh", "-ec", script], tree,
+        {"GEMCRYPT": str(CHECKOUT), "SERIES": PATCHES[series].name.removeprefix("linux-")})
+
+    assert (tree / ".config").read_text().split() == ["CONFIG_FS_ENCRYPTION=y",
+                                                      "CONFIG_CRYPTO_GEMCRYPT=y"]
+    assert "FSCRYPT_MODE_DARYAINOOR\t\t\t113" in (tree / "include/uapi/linux/fscrypt.h").read_text()
+    kbuild.copy_sources(tmp_path / "gemcrypt")
+    assert cache.digest([tree / "crypto/gemcrypt"]) == cache.digest([tmp_path / "gemcrypt"])
+
+
+@pytest.mark.parametrize("series", PATCHES)
+def test_patches_pass_checkpatch(series):
+    # Signing off is for whoever sends them.
+    report = run(["perl", "scripts/checkpatch.pl", "--strict", "--no-signoff",
+                  *sorted(PATCHES[series].iterdir())], kernels.source(series))
+    assert "0 errors, 0 warnings, 0 checks" in report
+
+
+def test_copying_again_updates_only_what_differs(tmp_path):
+    tree = small_tree("6.12", tmp_path / "a tree")
+    run([COPY_TO_KERNEL, tree])
+    first = cache.digest([tree])
+    untouched = (tree / "crypto/gemcrypt/Kconfig").stat().st_mtime_ns
+    (tree / "crypto/gemcrypt/Kbuild").write_text("older")
+    (tree / "crypto/gemcrypt/removed.c").touch()
+
+    run([COPY_TO_KERNEL, tree])
+    assert cache.digest([tree]) == first
+    assert (tree / "crypto/gemcrypt/Kconfig").stat().st_mtime_ns == untouched
+
+
+def test_copying_refuses_other_directories(tmp_path):
+    with pytest.raises(LabError, match="not a Linux source tree"):
+        run([COPY_TO_KERNEL, tmp_path])
+    assert not any(tmp_path.iterdir())

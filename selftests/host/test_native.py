@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The module's own code in user space."""
+
+import hashlib
+import json
+import re
+
+import cases
+import pytest
+
+import vectors
+from lab.host import CHECKOUT, LabError, run, tool
+from lab.seeds import SEED
+from model import aead, known_answers
+from native import case_file, compare, impls_here, program
+
+quick = pytest.mark.quick
+
+
+def passed(output):
+    return re.findall(r"^(\S+): ok$", output, re.M)
+
+
+@pytest.mark.parametrize("name", [pytest.param("every_length", marks=quick),
+                                  pytest.param("long", marks=quick), "boundaries"])
+def test_against_the_model(name):
+    path, count = case_file(name)
+    assert compare([program("compare", "sanitized")], path.read_bytes(), count) == impls_here()
+
+
+@quick
+def test_other_implementations_vectors():
+    found = [cases.encode(*v) for v in vectors.aeads()]
+    found += [cases.encode(v["algorithm"], v["key"], v["tweak"], b"", v["pt"], v["ct"])
+              for v in vectors.load("gem.json", "gem")]
+    assert compare([program("compare", "sanitized")], b"".join(found), len(found)) == impls_here()
+
+
+if (C2SP := vectors.EXTRA / "public/xaes_c2sp.json").exists():
+
+    @quick
+    def test_c2sp_accumulated():
+        vector = json.loads(C2SP.read_text())["accumulated"][0]
+        stream = hashlib.shake_128().digest(vector["iterations"] * (58 + 2 * 255))
+        found, results, at = [], hashlib.shake_128(), 0
+        for _ in range(vector["iterations"]):
+            key, nonce, at = stream[at : at + 32], stream[at + 32 : at + 56], at + 56
+            message, at = stream[at + 1 : at + 1 + stream[at]], at + 1 + stream[at]
+            aad, at = stream[at + 1 : at + 1 + stream[at]], at + 1 + stream[at]
+            results.update(sealed := aead.seal("xaes", key, nonce, aad, message))
+            found.append(cases.encode("xaes", key, nonce, aad, message, sealed))
+        assert results.hexdigest(32) == vector["digest"]
+        command = [program("compare", "sanitized")]
+        assert compare(command, b"".join(found), len(found)) == impls_here()
+
+
+@quick
+def test_known_answers_are_the_models():
+    assert (CHECKOUT / "known_answers.h").read_text() == known_answers.header()
+
+
+@quick
+def test_bad_input_and_fpu_sections():
+    assert passed(run([program("contract", "sanitized")])) == impls_here()
+
+
+@quick
+def test_no_secret_stays_on_the_stack():
+    assert passed(run([program("stack")])) == impls_here()
+
+
+def test_between_any_two_instructions():
+    assert passed(run([program("watch")])) == impls_here()
+
+
+def test_64_mib_in_bounded_memory():
+    assert passed(run([program("huge")])) == ["kohinoor", "daryainoor", "kc-xaes"]
+
+
+def test_constant_time():
+    command = ["valgrind", "-q", "--error-exitcode=9", "--exit-on-first-error=yes",
+               program("constant_time")]
+    # Valgrind has no VAES, and hides it from the program.
+    assert set(passed(run(command))) >= set(impls_here()) - {"vaes_avx2", "vaes_avx512"}
+    with pytest.raises(LabError, match="depends on uninitialised value"):
+        run([*command, "leak"])
+
+
+def test_fuzzer(tmp_path):
+    output = run([program("fuzz", "fuzzer"), f"-seed={SEED + 1}", "-runs=3000", "-len_control=0",
+                  "-max_len=200"], tmp_path)
+    assert "Done 3000 runs" in output
+
+
+@pytest.mark.parametrize(("target", "impls"), [
+    ("aarch64", ["generic", "ce"]),
+    ("s390x", ["generic"]),  # big-endian
+    ("ppc", ["generic"]),  # 32-bit, with pages mapped one at a time
+])
+def test_under_qemu_user(target, impls):
+    qemu = tool(f"qemu-{target}")
+    path, count = case_file("sample")
+    assert compare([qemu, program("compare", target)], path.read_bytes(), count) == impls
+    assert passed(run([qemu, program("contract", target)])) == impls
+    assert passed(run([qemu, program("stack", target)])) == impls
+
+
+@pytest.mark.parametrize("name", ["every_length", "long"])
+def test_ce_against_the_model(name):
+    path, count = case_file(name)
+    command = [tool("qemu-aarch64"), program("compare", "aarch64")]
+    assert compare(command, path.read_bytes(), count, ["ce"]) == ["ce"]
