@@ -19,12 +19,15 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=400, help="turns for each row (default 400)")
     parser.add_argument("--aad", type=int, default=32, choices=range(0, 257, 16), metavar="BYTES",
                         help="AAD for the AEADs, a multiple of 16 (default 32, as in dm-crypt)")
+    parser.add_argument("--impl", default="", choices=("aesni", "vaes_avx2", "vaes_avx512", "ce"),
+                        help="the widest back end to time, which also limits the peers' vectors")
     options = parser.parse_args()
 
     with cache.progress("building the benchmark"):
         program = build(Path("build/bench"))
     with cache.progress("timing, and checking the output against the model"):
-        timings = results.measure([program], options.rounds, options.aad, [*results.SIZES, 1 << 20])
+        timings = results.measure([program], options.rounds, options.aad,
+                                  [*results.SIZES, 1 << 20], options.impl)
     results.write(timings, CHECKOUT / "build/bench.tsv")
 
     cpu = re.findall(r"^(?:Model name|CPU family|Model): *(.*)", run(["lscpu"]), re.M)

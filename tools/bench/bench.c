@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Usage: bench ROUNDS AAD_SIZE SIZE...
+ * Usage: bench IMPL ROUNDS AAD_SIZE SIZE...
  *
  * Time every subject, and print its name, implementation, direction, size, the
  * nanoseconds for one message, and a CRC-32 of the ciphertext for the model to
  * confirm.  Each round gives each subject one short turn, and the best turn
  * counts, so that all see the same clock speed and interruptions drop out.
+ * IMPL is the widest back end to time, or "" for the widest that runs.
  */
 
 #include <time.h>
@@ -48,11 +49,11 @@ static void add_ours(const char *label, const char *name, unsigned int key_size,
 	bench_add((struct subject){ label, gemcrypt_impl_names[impl], c->tag_size, our_crypt, c });
 }
 
-static void add_all(void)
+static void add_all(int widest)
 {
 	int impl, i;
 
-	for (impl = GEMCRYPT_NR_IMPLS - 1; impl >= 0; impl--) {
+	for (impl = widest; impl >= 0; impl--) {
 		if (!impl_runs_here(impl))
 			continue;
 		add_ours("kohinoor", "kohinoor", 32, impl);
@@ -63,12 +64,12 @@ static void add_all(void)
 
 			/* The short nonces run the same code, so one back end will do. */
 			if (strcmp(alg->name, "kcxaes") &&
-			    (alg->nonce_size == 24 || impl == gemcrypt_choose_impl("")))
+			    (alg->nonce_size == 24 || impl == widest))
 				add_ours(alg->name, alg->name, 32, impl);
 		}
 	}
-	add_stable_peers();
-	add_newest_peers();
+	add_stable_peers(widest);
+	add_newest_peers(widest);
 }
 
 static double now(void)
@@ -211,7 +212,17 @@ static void spend_cycles(unsigned int cycles)
 	}
 }
 
-static void time_the_rest(void)
+/* The first three subjects are the sector ciphers on the widest back end. */
+static void time_ports(void (*const ports[3])(unsigned int))
+{
+	unsigned int i;
+
+	for (i = 0; i < 3; i++)
+		printf("%s %s ports 4096 %.1f 0\n", subjects[i].name, subjects[i].impl,
+		       best_of(ports[i], 32) / 32);
+}
+
+static void time_the_rest(int widest)
 {
 	unsigned int i;
 
@@ -219,32 +230,30 @@ static void time_the_rest(void)
 	for (i = 0; subjects[i].crypt == our_crypt; i++)
 		printf("%s %s setkey 0 %.1f 0\n", subjects[i].name, subjects[i].impl,
 		       best_of(set_eight_keys, i) / 8);
-#ifdef GEMCRYPT_X86
-	/* 1024 units of 128 bytes are 32 messages. */
-	if (impl_runs_here(GEMCRYPT_VAES_AVX2))
-		printf("kohinoor vaes_avx2 ports 4096 %.1f 0\n"
-		       "daryainoor-128 vaes_avx2 ports 4096 %.1f 0\n"
-		       "daryainoor-256 vaes_avx2 ports 4096 %.1f 0\n",
-		       best_of(ports_kohinoor, 1024) / 32, best_of(ports_daryainoor_128, 1024) / 32,
-		       best_of(ports_daryainoor_256, 1024) / 32);
-#endif
+	if (HAVE_PORTS && widest == GEMCRYPT_VAES_AVX2)
+		time_ports(ports_vaes_avx2);
+	else if (HAVE_PORTS && widest == GEMCRYPT_VAES_AVX512)
+		time_ports(ports_vaes_avx512);
 }
 
 int main(int argc, char **argv)
 {
-	int i;
+	int widest, i;
 
-	if (argc < 4 || atoi(argv[1]) < 1 || atoi(argv[2]) < 0 || atoi(argv[2]) > 4096)
-		fail("usage: bench ROUNDS AAD_SIZE SIZE...");
-	rounds = atoi(argv[1]);
-	bench_aad_size = atoi(argv[2]);
+	if (argc < 5 || atoi(argv[2]) < 1 || atoi(argv[3]) < 0 || atoi(argv[3]) > 4096)
+		fail("usage: bench IMPL ROUNDS AAD_SIZE SIZE...");
+	widest = gemcrypt_choose_impl(argv[1]);
+	if (widest < 0)
+		fail("this CPU runs no back end called %s", argv[1]);
+	rounds = atoi(argv[2]);
+	bench_aad_size = atoi(argv[3]);
 	for (i = 0; i < sizeof(bench_key); i++)
 		bench_key[i] = i;
 	memcpy(bench_iv, bench_key + 32, sizeof(bench_iv));
 
-	add_all();
-	for (i = 3; i < argc; i++)
+	add_all(widest);
+	for (i = 4; i < argc; i++)
 		time_size(atoi(argv[i]));
-	time_the_rest();
+	time_the_rest(widest);
 	return 0;
 }

@@ -22,13 +22,21 @@ struct subject {
 
 void bench_add(struct subject s);
 
-/* Each kernel's assembly is linked with its own copy of a peer_*.c. */
-void add_stable_peers(void);
-void add_newest_peers(void);
+/*
+ * Each kernel's assembly is linked with its own copy of a peer_*.c.  Its vectors
+ * are no wider than those of @impl.
+ */
+void add_stable_peers(enum gemcrypt_impl impl);
+void add_newest_peers(enum gemcrypt_impl impl);
 
-/* ports_x86.S */
-void ports_kohinoor(unsigned int units);
-void ports_daryainoor_128(unsigned int units);
-void ports_daryainoor_256(unsigned int units);
+#ifdef GEMCRYPT_X86
+#define HAVE_PORTS true
+#else
+#define HAVE_PORTS false
+#endif
+
+/* ports_x86.S: KohiNoor, DaryaiNoor-128 and -256, for some 4096-byte messages */
+extern void (*const ports_vaes_avx2[3])(unsigned int messages);
+extern void (*const ports_vaes_avx512[3])(unsigned int messages);
 
 #endif /* _GEMCRYPT_BENCH_H */

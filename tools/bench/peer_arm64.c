@@ -67,12 +67,12 @@ static int gcm(const struct subject *s, u8 *dst, const u8 *src, unsigned int len
 	return 0;
 }
 
-void ADD_PEERS(void)
+void ADD_PEERS(enum gemcrypt_impl impl)
 {
 	struct gemcrypt_gcm_key ours;
 	int i;
 
-	if (gemcrypt_choose_impl("") == GEMCRYPT_GENERIC)
+	if (impl == GEMCRYPT_GENERIC)
 		return;
 
 	/* The kernel expands keys in C, so borrow ours. */

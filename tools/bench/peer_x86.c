@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A kernel's x86 assembly, called as that kernel would choose to on this CPU.
+ * A kernel's x86 assembly, at the vector length of one of our back ends.
  * PEER is the kernel's label, and NEWEST is 0 for Linux 6.12.
  */
 
@@ -86,10 +86,8 @@ static int aegis(const struct subject *s, u8 *dst, const u8 *src, unsigned int l
 }
 #endif
 
-void ADD_PEERS(void)
+void ADD_PEERS(enum gemcrypt_impl impl)
 {
-	int impl = gemcrypt_choose_impl("");
-
 	if (impl == GEMCRYPT_GENERIC)
 		return;
 	width = &widths[impl];

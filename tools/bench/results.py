@@ -24,10 +24,11 @@ class Key(NamedTuple):
 Timings = dict[Key, float]
 
 
-def measure(command: Sequence[str | Path], rounds: int, aad: int, sizes: Sequence[int]) -> Timings:
+def measure(command: Sequence[str | Path], rounds: int, aad: int, sizes: Sequence[int],
+            widest: str = "") -> Timings:
     """Nanoseconds for each message, for each setkey and port limit, and for one "cycle"."""
     timings = {}
-    for line in run([*command, *map(str, (rounds, aad, *sizes))]).splitlines():
+    for line in run([*command, widest, *map(str, (rounds, aad, *sizes))]).splitlines():
         name, impl, direction, size, ns, crc = line.split()
         if direction in DIRECTIONS and int(crc) != answers.crc(name, aad, int(size)):
             raise LabError(f"{name} on {impl} disagrees with the model at {size} bytes")
