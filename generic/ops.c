@@ -156,7 +156,7 @@ void gemcrypt_gcm_init_generic(struct gemcrypt_gcm_key *key, const u8 *raw,
 	memzero_explicit(h, sizeof(h));
 }
 
-void gemcrypt_gcm_aad_generic(const struct gemcrypt_gcm_key *key,
+void gemcrypt_gcm_aad_generic(struct gemcrypt_gcm_key *key,
 			      struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
 			      unsigned int len, unsigned int offset)
 {
@@ -186,14 +186,14 @@ static void gcm_bulk(const struct gemcrypt_gcm_key *key, struct gemcrypt_pass *p
 	memzero_explicit(buf, sizeof(buf));
 }
 
-void gemcrypt_gcm_encrypt_generic(const struct gemcrypt_gcm_key *key,
+void gemcrypt_gcm_encrypt_generic(struct gemcrypt_gcm_key *key,
 				  struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
 				  unsigned int len, unsigned int offset)
 {
 	gcm_bulk(key, pass, dst, src, len, offset, false);
 }
 
-void gemcrypt_gcm_decrypt_generic(const struct gemcrypt_gcm_key *key,
+void gemcrypt_gcm_decrypt_generic(struct gemcrypt_gcm_key *key,
 				  struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
 				  unsigned int len, unsigned int offset)
 {

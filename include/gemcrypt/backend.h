@@ -68,7 +68,7 @@ static inline bool gemcrypt_trailer_fits(unsigned int len)
 	return round_up(len, GEM_BLOCK_SIZE) % 128;
 }
 
-/* Expand the 32-byte key @raw, for pieces of at most @max_len bytes. */
+/* Expand the 32-byte key @raw.  No piece will have more than @max_len bytes. */
 typedef void gemcrypt_gcm_init_t(struct gemcrypt_gcm_key *key, const u8 *raw,
 				 unsigned int max_len);
 
@@ -78,7 +78,7 @@ typedef void gemcrypt_gcm_init_t(struct gemcrypt_gcm_key *key, const u8 *raw,
  *
  * They add the AAD or the ciphertext to the GHASH in pass->hash.
  */
-typedef void gemcrypt_gcm_bulk_t(const struct gemcrypt_gcm_key *key,
+typedef void gemcrypt_gcm_bulk_t(struct gemcrypt_gcm_key *key,
 				 struct gemcrypt_pass *pass, u8 *dst,
 				 const u8 *src, unsigned int len,
 				 unsigned int offset);

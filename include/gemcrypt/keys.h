@@ -74,12 +74,14 @@ struct gemcrypt_gem_key {
 
 /*
  * The key of one GCM message.  A single back end serves the message, and it
- * fills as much of @powers and @mids as it needs, from the end.
+ * fills as much of @powers and @mids as it needs, from the end.  It may put
+ * some off until a bulk function needs them, and keep track in @all_powers.
  */
 struct gemcrypt_gcm_key {
 	struct gemcrypt_elem powers[GCM_POWERS];
 	struct gemcrypt_elem mids[GCM_POWERS];
 	struct gemcrypt_aes_key aes;
+	u32 all_powers;
 };
 
 /*
@@ -107,6 +109,7 @@ static_assert(offsetof(struct gemcrypt_butterknife_key, last) == BUTTERKNIFE_LAS
 static_assert(offsetof(struct gemcrypt_gcm_key, powers) == GCM_KEY_POWERS);
 static_assert(offsetof(struct gemcrypt_gcm_key, mids) == GCM_KEY_MIDS);
 static_assert(offsetof(struct gemcrypt_gcm_key, aes) == GCM_KEY_AES);
+static_assert(offsetof(struct gemcrypt_gcm_key, all_powers) == GCM_KEY_ALL_POWERS);
 static_assert(offsetof(struct gemcrypt_pass, hash) == PASS_HASH);
 static_assert(offsetof(struct gemcrypt_pass, iv) == PASS_IV);
 static_assert(offsetof(struct gemcrypt_pass, trailer) == PASS_TRAILER);

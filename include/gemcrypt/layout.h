@@ -32,6 +32,7 @@
 #define GCM_KEY_POWERS		0
 #define GCM_KEY_MIDS		(GCM_KEY_POWERS + 16 * GCM_POWERS)
 #define GCM_KEY_AES		(GCM_KEY_MIDS + 16 * GCM_POWERS)
+#define GCM_KEY_ALL_POWERS	(GCM_KEY_AES + AES_KEY_SIZEOF)
 
 /* struct gemcrypt_pass */
 #define PASS_HASH		0

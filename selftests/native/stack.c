@@ -2,7 +2,7 @@
 /*
  * No secret stays on the stack.  Each call runs twice on a clean stack of its own,
  * with different keys and plaintext.  Whatever then differs between the two
- * stacks must be a piece of the ciphertext.
+ * stacks must be a piece of the ciphertext, which GHASH reads backwards.
  */
 
 #include <ucontext.h>
@@ -62,16 +62,21 @@ static void on_clean_stack(enum step step, u8 *left)
 
 struct run {
 	u8 left[NR_STEPS][STACK_SIZE];
-	u8 sealed[sizeof(buf)];
+	u8 sealed[2 * sizeof(buf)];	/* forwards, then backwards */
 };
 
 static void run(struct run *r)
 {
+	unsigned int i;
+
 	random_fill(key, sizeof(key));
 	random_fill(buf, sizeof(buf));
 	on_clean_stack(SETKEY, r->left[SETKEY]);
 	on_clean_stack(ENCRYPT, r->left[ENCRYPT]);
-	memcpy(r->sealed, buf, sizeof(buf));
+	for (i = 0; i < sizeof(buf); i++) {
+		r->sealed[i] = buf[i];
+		r->sealed[sizeof(r->sealed) - 1 - i] = buf[i];
+	}
 	on_clean_stack(DECRYPT, r->left[DECRYPT]);
 	memcpy(buf, r->sealed, sizeof(buf));
 	buf[0] ^= 1;
@@ -92,7 +97,7 @@ static void compare(const struct run *a, const struct run *b, enum step step)
 			;
 		/* The forgery's first byte is not in the ciphertext, so skip one. */
 		if (end > first + 1 &&
-		    !memmem(a->sealed, sizeof(buf), x + first + 1, end - first - 1))
+		    !memmem(a->sealed, sizeof(a->sealed), x + first + 1, end - first - 1))
 			fail("%s on %s, %u bytes, step %d: a secret is left at depth %u",
 			     call.cipher->name, gemcrypt_impl_names[call.cipher->impl], call.len,
 			     step, STACK_SIZE - at);

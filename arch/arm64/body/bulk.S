@@ -25,6 +25,28 @@
 .set F_SAVED, 2 * UNIT		/* d8 to d15, which a caller in user space keeps */
 .set F_STREAM, F_SAVED + 64
 
+.macro _hash_unit
+.if WIDE
+	_hash256_unit
+.else
+	_ghash_unit
+.endif
+.endm
+
+/* The hash has just loaded vector \n of its buffer. */
+.macro _loaded n
+	.set .Lloaded\n, .Lstep + 1
+.endm
+
+/* The stream is about to overwrite it, so the hash must get that far first. */
+.macro _overwrite n
+.if .Lsteps
+.if .Lto < .Lloaded\n
+	_hash_until	.Lloaded\n
+.endif
+.endif
+.endm
+
 /* Load block \n of the unit that is to be hashed. */
 .macro _hash_input dst, n
 	_h _ld		\dst, [sp, #F_HASHED+16*\n]

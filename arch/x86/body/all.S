@@ -10,11 +10,13 @@
 
 #include "../../weave.S"
 #include "vector.S"
-#include "ghash.S"
 #include "bulk.S"
+#include "unit.S"
+#include "ghash.S"
 
 #include "aes.S"
 #include "hash256.S"
 #include "soctr.S"
 #include "tctr.S"
+#include "gcm_key.S"
 #include "gcm.S"

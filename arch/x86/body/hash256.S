@@ -21,29 +21,24 @@
 #define SUM_LO	%zmm17
 #define SUM_MI	%zmm18
 #define SUM_HI	%zmm19
-#define HELD	%zmm20
 #else
 #define SUM_LO	F_HASH+0*VL(%rsp)
 #define SUM_MI	F_HASH+1*VL(%rsp)
 #define SUM_HI	F_HASH+2*VL(%rsp)
-#define HELD	F_HASH+3*VL(%rsp)
 #endif
 /* With one lane, c1 needs sums of its own. */
-#define C1_LO	F_HASH+4*VL(%rsp)
-#define C1_MI	F_HASH+5*VL(%rsp)
-#define C1_HI	F_HASH+6*VL(%rsp)
-#define HELD2	F_HASH+7*VL(%rsp)
+#define C1_LO	F_HASH+3*VL(%rsp)
+#define C1_MI	F_HASH+4*VL(%rsp)
+#define C1_HI	F_HASH+5*VL(%rsp)
 
 .macro _hash256_layout
 	.set WIDE, 1
-	.set BLOCK, 32
-	.set GROUP, GEM_POWERS
 #if VL == 16
 	.set UNIT, 8 * VL
-	.set HASH_SCRATCH, 8 * VL
+	.set HASH_SCRATCH, 6 * VL
 #elif VL == 32
 	.set UNIT, 4 * VL
-	.set HASH_SCRATCH, 4 * VL
+	.set HASH_SCRATCH, 3 * VL
 #else
 	.set UNIT, 4 * VL
 	.set HASH_SCRATCH, 0
@@ -51,47 +46,38 @@
 .endm
 
 /* The hash comes in as two halves, as it was stored, or it could not be forwarded. */
-.macro _hash256_load
-	vmovdqu		PASS_HASH(PASS), X12
+.macro _hash256_start stream
+	_stream_alone	\stream
+	vmovdqu		PASS_HASH(PASS), X11
 #if VL == 16
-	vmovdqu		PASS_HASH+16(PASS), B
+	vmovdqu		PASS_HASH+16(PASS), S
+	vpshufb		BSWAP, S, S
 #else
-	vinserti128	$1, PASS_HASH+16(PASS), %ymm12, %ymm12
+	vinserti128	$1, PASS_HASH+16(PASS), %ymm11, %ymm11
 #endif
-	/* BLOCKS = ceil(LEN / 32) + (trailer != 0) */
-	lea		31(%r8), BLOCKS
-	shr		$5, BLOCKS
+	vpshufb		BSWAP, HI, HI
+	xor		%r9d, %r9d
+.endm
+
+/*
+ * Start a group at the unit that has just been applied, from which LEN + \more
+ * bytes are left.  Add the hash so far to its first block, and clear the sums.
+ */
+.macro _hash256_begin more=UNIT
+	/* min(ceil(bytes / 32) + (trailer != 0), GEM_POWERS) blocks */
+	lea		\more+31(%r8), %eax
+	shr		$5, %eax
 	cmpq		$1, PASS_TRAILER(PASS)
-	sbb		$-1, BLOCKS
-.endm
+	sbb		$-1, %eax
+	mov		$GEM_POWERS, %r9d
+	cmp		%r9d, %eax
+	cmovb		%eax, %r9d
+	imul		$-16, POWER, POWER
 
-.macro _hash256_store
+	_add_to_hashed	0, HI
 #if VL == 16
-	vmovdqu		A, PASS_HASH(PASS)
-	vmovdqu		B, PASS_HASH+16(PASS)
-#else
-	vmovdqu		%ymm12, PASS_HASH(PASS)
+	_add_to_hashed	1, S
 #endif
-.endm
-
-/* Put the trailer after a short unit's data.  If there is none, this is more padding. */
-.macro _hash256_trailer
-	lea		31(TAIL), %eax
-	and		$-32, %eax
-	vmovq		PASS_TRAILER(PASS), X0
-	vpshufb		.Lbswap(%rip), X0, X0
-#if VL == 16
-	vmovdqu		X0, F_HASHED+16(%rsp,%rax)
-#else
-	vperm2i128	$0x08, %ymm0, %ymm0, %ymm0
-	vmovdqu		%ymm0, F_HASHED(%rsp,%rax)
-#endif
-.endm
-
-/* Start a group: add the hash so far to its first block, and clear the sums. */
-.macro _hash256_begin
-	VXOR		F_HASHED(%rsp), A, A
-	VMOV		A, F_HASHED(%rsp)
 	vpxor		X9, X9, X9
 	vpxor		X10, X10, X10
 	vpxor		X11, X11, X11
@@ -99,75 +85,85 @@
 	VMOV		LO, SUM_MI
 	VMOV		LO, SUM_HI
 #if VL == 16
-	vpxor		F_HASHED+16(%rsp), B, B
-	vmovdqu		B, F_HASHED+16(%rsp)
 	vmovdqu		LO, C1_LO
 	vmovdqu		LO, C1_MI
 	vmovdqu		LO, C1_HI
 #endif
 .endm
 
-/* Multiply the sums a0 ^ a1 in HELD and S, whose powers start at byte \at. */
-.macro _mul_sums at
-	_h VMOV		HELD, A
-	_mul_outer	A, S, B, SUMS+\at, 1, VL, SUM_LO, SUM_HI, SPILLED
-	_mul_middle	A, S, 1, SUM_MIDS+\at, 1, VL, SUM_MI, SPILLED
+/* Multiply the sums a0 ^ a1 in \a and \b, whose powers start at byte \at. */
+.macro _mul_sums a, b, u, at
+	_mul_outer	\a, \b, \u, SUMS+\at, 1, VL, SUM_LO, SUM_HI, SPILLED
+	_mul_middle	\a, \b, 1, SUM_MIDS+\at, 1, VL, SUM_MI, SPILLED
 .endm
 
 #if VL == 16
-/* Two blocks, which are the vectors \a0 and \a1, and then \b0 and \b1 */
-.macro _hash256_blocks a0, a1, b0, b1
-	_hash_input	\a0, A
-	_hash_input	\b0, B
-	_mul_outer	A, B, S, WORDS+\a0*VL, 2, 32, LO, HI, IN_REG
-	_h vmovdqu	A, HELD
-	_h vmovdqu	B, HELD2
-	_mul_middle	A, B, 0, WORD_MIDS+\a0*VL, 2, 32, MI, IN_REG
-
-	_hash_input	\a1, A
-	_hash_input	\b1, B
-	_mul_outer	A, B, S, WORDS+\a1*VL, 2, 32, C1_LO, C1_HI, SPILLED
-	_h vpxor	HELD, A, S
-	_h vmovdqu	S, HELD
-	_h vpxor	HELD2, B, S
-	_mul_middle	A, B, 0, WORD_MIDS+\a1*VL, 2, 32, C1_MI, SPILLED
-.endm
-
-.macro _hash256_unit
-	_hash256_blocks	0, 1, 2, 3
-	_mul_sums	0
-	_hash256_blocks	4, 5, 6, 7
-	_mul_sums	2*VL
-.endm
-#else
-/* Multiply the words in vectors \a and \b, and leave their blocks' sums in S. */
-.macro _mul_words a, b
+/* Multiply the words \a and \b, which are the same half of neighbouring blocks. */
+.macro _mul_words a, b, lo, mi, hi, how
 	_hash_input	\a, A
 	_hash_input	\b, B
-	_mul_outer	A, B, S, WORDS+\a*VL, 2, VL, LO, HI, IN_REG
-#if VL == 32
-	_h vperm2i128	$0x21, B, A, T
-	_h vpblendd	$0xf0, B, A, S
-#else
-	_h vshufi64x2	$0x88, B, A, T
-	_h vshufi64x2	$0xdd, B, A, S
-#endif
-	_h VXOR		T, S, S
-	_mul_middle	A, B, 0, WORD_MIDS+\a*VL, 2, VL, MI, IN_REG
+	_mul_outer	A, B, S, WORDS+\a*VL, 2, 32, \lo, \hi, \how
+	_mul_middle	A, B, 0, WORD_MIDS+\a*VL, 2, 32, \mi, \how
+.endm
+
+/* The two blocks from vector \n on */
+.macro _hash256_blocks n
+	_hash_input	(\n+0), A
+	_h vpxor	F_HASHED+(\n+1)*VL(%rsp), A, A
+	_hash_input	(\n+2), B
+	_h vpxor	F_HASHED+(\n+3)*VL(%rsp), B, B
+	_mul_sums	A, B, S, \n*8
+	_mul_words	(\n+1), (\n+3), C1_LO, C1_MI, C1_HI, SPILLED
+	_mul_words	(\n+0), (\n+2), LO, MI, HI, IN_REG
 .endm
 
 .macro _hash256_unit
-	_mul_words	0, 1
-	_h VMOV		S, HELD
-	_mul_words	2, 3
-	_mul_sums	0
+	_hash256_blocks	4
+	_hash256_blocks	0
+.endm
+#else
+/* dst = the sums a0 ^ a1 of the blocks in \a and \b */
+.macro _block_sums a, b, dst
+#if VL == 32
+	_h vperm2i128	$0x21, \b, \a, T
+	_h vpblendd	$0xf0, \b, \a, \dst
+#else
+	_h vshufi64x2	$0x88, \b, \a, T
+	_h vshufi64x2	$0xdd, \b, \a, \dst
+#endif
+	_h VXOR		T, \dst, \dst
+.endm
+
+/*
+ * Vector 0 may be waiting for the last group's reduction, so it is not the first.
+ * Nor are the sums the last, as the next reduction would wait for them to be stored.
+ */
+.macro _hash256_vectors v0, v1, v2, v3
+	_hash_input	2, \v2
+	_hash_input	3, \v3
+	_mul_outer	\v2, \v3, S, WORDS+2*VL, 2, VL, LO, HI, IN_REG
+	_block_sums	\v2, \v3, S
+	_mul_middle	\v2, \v3, 0, WORD_MIDS+2*VL, 2, VL, MI, IN_REG
+
+	_hash_input	0, \v0
+	_hash_input	1, \v1
+	_block_sums	\v0, \v1, \v2
+	_mul_sums	\v2, S, \v3, 0
+
+	_hash_input	0, \v0
+	_hash_input	1, \v1
+	_mul_outer	\v0, \v1, S, WORDS, 2, VL, LO, HI, IN_REG
+	_mul_middle	\v0, \v1, 0, WORD_MIDS, 2, VL, MI, IN_REG
+.endm
+
+.macro _hash256_unit
+.if IN_REGS
+	_hash256_vectors H0, H1, H2, H3
+.else
+	_hash256_vectors A, B, A, B
+.endif
 .endm
 #endif
-
-/* The padding of the last unit is zero, so whatever it is multiplied by will do. */
-.macro _hash256_last
-	_hash_until	.Lsteps
-.endm
 
 /* Add the sums' products to both halves of the hash: each lane, and its neighbour. */
 .macro _add_sums sum, acc
@@ -183,53 +179,47 @@
 #endif
 .endm
 
-.macro _hash256_reduce dst
-	_add_sums	SUM_LO, LO
-	_add_sums	SUM_HI, HI
-	_add_sums	SUM_MI, MI
-	_reduce		LO, MI, HI, T
-	vpshufb		BSWAP, HI, \dst
+.macro _hash256_reduce lo, mi, hi
+	_add_sums	SUM_LO, \lo
+	_add_sums	SUM_HI, \hi
+	_add_sums	SUM_MI, \mi
+	_reduce		\lo, \mi, \hi, T
 .endm
 
 .macro _hash256_end
-	_hash256_reduce	A
+	_hash256_reduce	LO, MI, HI
 #if VL == 16
 	vmovdqu		C1_LO, LO
 	vmovdqu		C1_MI, MI
-	vmovdqu		C1_HI, HI
-	_hash256_reduce	B
+	vmovdqu		C1_HI, S
+	_hash256_reduce	LO, MI, S
 #elif VL == 64
-	vextracti64x4	$1, A, %ymm15
-	vpxor		%ymm15, %ymm12, %ymm12
+	vextracti64x4	$1, HI, %ymm15
+	vpxor		%ymm15, %ymm11, %ymm11
 #endif
 .endm
 
-/* The stream that is no stream. */
-.macro _copy_setup
-.endm
-
-.macro _copy_unit writes=1
-.irp n, 0,1,2,3,4,5,6,7
-.if \n < UNIT / VL
-	_s VMOV		\n*VL(SRC), V\n
-.if \writes
-	_s VMOV		V\n, \n*VL(DST)
-.endif
-.endif
-.endr
-.irp n, 0,1,2,3,4,5,6,7
-.if \n < UNIT / VL
-	_hash_later	V\n, \n
-.endif
-.endr
-.endm
-
-.macro _copy_cleanup
+/* The padding of the last unit is zero, so whatever it is multiplied by will do. */
+.macro _hash256_last
+	test		POWER, POWER
+	jnz		1f
+	_hash256_begin	0
+1:	_hash_until	.Lsteps
+	_hash256_end
+#if VL == 16
+	vpshufb		BSWAP, HI, HI
+	vpshufb		BSWAP, S, S
+	vmovdqu		HI, PASS_HASH(PASS)
+	vmovdqu		S, PASS_HASH+16(PASS)
+#else
+	vpshufb		.Lbswap(%rip), %ymm11, %ymm11
+	vmovdqu		%ymm11, PASS_HASH(PASS)
+#endif
 .endm
 
 /* void gemcrypt_hash256(key, pass, dst, src, len, offset) */
 SYM_FUNC_START(OP(hash256))
-	_bulk		_hash256, _copy
+	_bulk		_hash256, _none, COPY, 1
 SYM_FUNC_END(OP(hash256))
 
 /* Half \n of the product: the word in \a times u or v, plus X4, X5 and X6. */

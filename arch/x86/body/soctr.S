@@ -12,7 +12,14 @@
 #define WHITENED1	F_STREAM+0*VL(%rsp)	/* each half of the IV ^ round key 0 */
 #define WHITENED2	F_STREAM+1*VL(%rsp)
 #define LAST_KEYS	F_STREAM+2*VL(%rsp)	/* the two last round keys, XORed */
-#define COUNTERS	F_STREAM+3*VL(%rsp)	/* int(j, 16) for each lane of V0 */
+#define COUNTERS	F_STREAM+SOCTR_SECRETS(%rsp)	/* int(j, 16) for each lane of V0 */
+
+/* With one lane, the first half of a unit's key stream waits after the three above. */
+#if VL == 16
+.set SOCTR_SECRETS, 7 * VL
+#else
+.set SOCTR_SECRETS, 3 * VL
+#endif
 
 .section .rodata
 .p2align 6
@@ -56,13 +63,12 @@
 	_s VXOR		.Lcounter_steps+2*VL(%rip), \first, \fourth
 .endm
 
-.macro _soctr_finish first, second, n
+.macro _soctr_finish first, second, dst
 	_s vaesenclast	RK, \first, \first
-	_s vaesenclast	\first, \second, \second
-	_encrypt_vector	\second, \n
+	_s vaesenclast	\first, \second, \dst
 .endm
 
-/* Vectors \a to \d of the unit */
+/* The next four vectors of key stream */
 .macro _soctr_vectors a, b, c, d
 	_s VMOV		COUNTERS, RK
 	_soctr_start	WHITENED1, V0, V1, V2, V3
@@ -92,9 +98,15 @@
 .endm
 
 .macro _soctr_unit
-	_soctr_vectors	0, 1, 2, 3
+	_soctr_vectors	V0, V1, V2, V3
 #if VL == 16
-	_soctr_vectors	4, 5, 6, 7
+.irp n, 0,1,2,3
+	_s vmovdqu	V\n, F_STREAM+3*VL+\n*VL(%rsp)
+.endr
+	_soctr_vectors	V4, V5, V6, V7
+.irp n, 0,1,2,3
+	_s vmovdqu	F_STREAM+3*VL+\n*VL(%rsp), V\n
+.endr
 #endif
 .endm
 
@@ -104,17 +116,17 @@
 /* The weave depends on the number of rounds, so each key size has its own loop. */
 SYM_FUNC_START_LOCAL(OP(soctr128))
 	.set ROUNDS, 10
-	_bulk		_hash256, _soctr, 4*VL, 3*VL
+	_bulk		_hash256, _soctr, HASH_DST, 0, SOCTR_SECRETS+VL, SOCTR_SECRETS
 SYM_FUNC_END(OP(soctr128))
 
 SYM_FUNC_START_LOCAL(OP(soctr192))
 	.set ROUNDS, 12
-	_bulk		_hash256, _soctr, 4*VL, 3*VL
+	_bulk		_hash256, _soctr, HASH_DST, 0, SOCTR_SECRETS+VL, SOCTR_SECRETS
 SYM_FUNC_END(OP(soctr192))
 
 SYM_FUNC_START_LOCAL(OP(soctr256))
 	.set ROUNDS, 14
-	_bulk		_hash256, _soctr, 4*VL, 3*VL
+	_bulk		_hash256, _soctr, HASH_DST, 0, SOCTR_SECRETS+VL, SOCTR_SECRETS
 SYM_FUNC_END(OP(soctr256))
 
 /* void gemcrypt_soctr(key, pass, dst, src, len, offset) */

@@ -27,9 +27,10 @@
 .set PER_COUNTER, 128 / VL		/* vectors */
 .set TCTR_KEYS, 7 * VL			/* at F_STREAM: RK[8] to RK[14] */
 .set TCTR_TRUNKS, GEMCRYPT_WINDOW / 8	/* after them */
+.set TRUNK_STEP, 64			/* four counters, which serve 512 bytes */
 
-#define ROWS	%r12	/* the row of the piece's first counter */
-#define INDEX	%r13	/* 16 times the counters done */
+#define ROWS	%r10	/* the row of the piece's first counter */
+#define INDEX	%r11	/* 16 times the counters done */
 
 .section .rodata
 .p2align 6
@@ -68,7 +69,8 @@
 
 .macro _trunk_round r, key
 .irp n, 0,1,2,3
-.if \r
+.if \n * VL >= TRUNK_STEP
+.elseif \r
 	VXOR		\n*VL-PLACE\r(ROWS,INDEX), \key, V4
 	vaesenc		V4, V\n, V\n
 .else
@@ -107,39 +109,36 @@
 	VBCAST		PASS_IV(PASS), V1
 	VXOR		V1, V8, V8
 
-	xor		%r13d, %r13d
+	xor		%r11d, %r11d
 1:	_for_trunk_rounds _trunk_round
 .irp n, 0,1,2,3
+.if \n * VL < TRUNK_STEP
 	VMOV		V\n, F_STREAM+TCTR_KEYS+\n*VL(%rsp,INDEX)
+.endif
 .endr
-	add		$(4 * VL), INDEX
+	add		$TRUNK_STEP, INDEX
 	lea		(,INDEX,8), %eax
 	cmp		LEN, %eax
 	jb		1b
-	xor		%r13d, %r13d
+	xor		%r11d, %r11d
 
 #if VL > 16
 	VMOV		.Lbranch_steps(%rip), V4
 #endif
 #if VL == 32
 	VMOV		.Lbranch_steps+VL(%rip), V5
-	VMOV		.Lbranch_steps+2*VL(%rip), V6
 #endif
 .endm
 
 /* dst = src, with the branches of vector \n in place of those of \n - 1 */
 .macro _next_branches n, src, dst
-#if VL == 16
+.if VL == 16 || \n % PER_COUNTER == 3
 	_s vpxor	.Lbranch_steps-VL+\n*VL(%rip), \src, \dst
-#else
-.if \n % PER_COUNTER == 1
+.elseif \n % PER_COUNTER == 1
 	_s VXOR		V4, \src, \dst
-.elseif \n == 2
-	_s VXOR		V5, \src, \dst
 .else
-	_s VXOR		V6, \src, \dst
+	_s VXOR		V5, \src, \dst
 .endif
-#endif
 .endm
 
 /* One round of all branches.  Its key is \fixed ^ the row at \varying(\base). */
@@ -182,28 +181,20 @@
 .endr
 	/* The last key, RK[15] ^ B ^ F, is the trunk's result ^ a constant. */
 	_branch_round	F_STREAM+TCTR_KEYS, %rsp, LAST_KEY(KEY)
-.irp n, 0,1,2,3,4,5,6,7
-.if \n < UNIT / VL
-	_encrypt_vector	V\n, \n
-.endif
-.endr
 	add		$(UNIT / 8), INDEX
 .endm
 
 .macro _tctr_cleanup
-	xor		%eax, %eax
-1:
-.irp n, 0,1,2,3
-	VMOV		V0, F_STREAM+TCTR_KEYS+\n*VL(%rsp,%rax)
-.endr
-	add		$(4 * VL), %rax
-	cmp		INDEX, %rax
-	jb		1b
+	lea		F_STREAM+TCTR_KEYS(%rsp), %rax
+1:	_wipe		0, TRUNK_STEP, %rax
+	add		$TRUNK_STEP, %rax
+	sub		$TRUNK_STEP, INDEX
+	ja		1b
 .endm
 
 /* void gemcrypt_tctr(key, pass, dst, src, len, offset) */
 SYM_FUNC_START(OP(tctr))
-	_bulk		_hash256, _tctr, TCTR_KEYS+TCTR_TRUNKS, TCTR_KEYS
+	_bulk		_hash256, _tctr, HASH_DST, 1, TCTR_KEYS+TCTR_TRUNKS, TCTR_KEYS
 SYM_FUNC_END(OP(tctr))
 
 /* void gemcrypt_tctr_head(key, u8 dst[32], const u8 iv[32], const u8 mask[32]) */

@@ -16,19 +16,24 @@
 .endr
 
 #if VL == 16
-#define VBCAST	vmovdqu
+#define VBCAST		vmovdqu
+#define VBCAST64	vmovddup
 #elif VL == 32
-#define VBCAST	vbroadcasti128
+#define VBCAST		vbroadcasti128
+#define VBCAST64	vpbroadcastq
 #else
-#define VBCAST	vbroadcasti32x4
+#define VBCAST		vbroadcasti32x4
+#define VBCAST64	vpbroadcastq
 #endif
 
 #if VL == 64
 #define VMOV	vmovdqu64
 #define VXOR	vpxorq
+#define VAND	vpandq
 #else
 #define VMOV	vmovdqu
 #define VXOR	vpxor
+#define VAND	vpand
 #endif
 
 /* Copy the low lane of register \n to all lanes of \dst. */
