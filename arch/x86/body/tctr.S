@@ -1,28 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * TCTR: 128-byte block j = ButterKnife(K, tweak = IV[16:32] ^ j, block = IV[0:16]).
- *
- * The tweak's schedule only permutes bytes, with period 8.  So a round key is a
- * part that is fixed for the piece, XORed with the counter's low byte at a place
- * that depends on the round, which is one load from .Lrows.
- *
- * The seven shared rounds, the "trunk", run first for the whole piece, with a
+ * TCTR's seven shared rounds, the "trunk", run first for the whole piece, with a
  * counter in each lane.  Each leaves F ^ RK[7] on the stack.  The loop then runs
  * the eight branches of a counter, side by side in the lanes.
  */
 
-.set TWEAKEY, GEM_KEY_STREAM + BUTTERKNIFE_RK
-.set LAST_KEY, GEM_KEY_STREAM + BUTTERKNIFE_LAST
-
-/* Where the tweak's last byte is in rounds r and r + 8 */
-.set PLACE0, 15
-.set PLACE1, 6
-.set PLACE2, 1
-.set PLACE3, 0
-.set PLACE4, 7
-.set PLACE5, 14
-.set PLACE6, 9
-.set PLACE7, 8
+#include "../../tctr.S"
 
 .set PER_COUNTER, 128 / VL		/* vectors */
 .set TCTR_KEYS, 7 * VL			/* at F_STREAM: RK[8] to RK[14] */
