@@ -43,6 +43,7 @@ int gemcrypt_aead_crypt(const struct gemcrypt_aead *aead,
 	m.aad_len = req->aad_len;
 	m.len = req->len - extra;
 	m.decrypt = req->decrypt;
+	m.dst_written = false;
 	for (i = 0; i < 3; i++) {
 		m.u[i] = get_unaligned_be32(req->nonce + 4 * i);
 		m.v[i] = get_unaligned_be32(req->nonce + alg->nonce_size - 12 + 4 * i);
@@ -59,7 +60,7 @@ int gemcrypt_aead_crypt(const struct gemcrypt_aead *aead,
 		err = gemcrypt_xaes(aead, &m);
 
 	c = gemcrypt_cursor(req->dst, req->aad_len);
-	if (err && (m.to.sg != c.sg || m.to.pos != c.pos))	/* dst was written */
+	if (err && m.dst_written)
 		gemcrypt_erase(&c, m.len);
 	else if (!err && !m.decrypt)
 		gemcrypt_write(&m.to, m.tag, tag);

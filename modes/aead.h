@@ -77,6 +77,7 @@ struct gemcrypt_message {
 	unsigned int aad_len;
 	unsigned int len;		/* of what goes through GCM */
 	bool decrypt;
+	bool dst_written;
 	u32 u[3], v[3];			/* the nonce's first and last 12 bytes */
 	/* What follows GCM's ciphertext, as it was received or is to be sent. */
 	u8 tag[AEAD_MAX_TAG_SIZE];

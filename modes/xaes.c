@@ -113,6 +113,7 @@ void gemcrypt_xaes_gcm(struct gemcrypt_section *s, const u8 *ku, struct gemcrypt
 	while (gemcrypt_walk_next(&w))
 		gemcrypt_call(s, gcm_aad, key, &pass, NULL, w.src, w.len, w.offset);
 
+	m->dst_written = true;
 	gemcrypt_walk_start(&w, s, &m->to, &m->from, m->len, bounce);
 	while (gemcrypt_walk_next(&w)) {
 		if (m->decrypt)
