@@ -15,7 +15,7 @@ FLAVOURS = {
     "plain": ("gcc", ""),
     "sanitized": ("gcc", SANITIZE),
     "fuzzer": ("clang", f"{SANITIZE} -fsanitize=fuzzer"),
-    "static": ("gcc", "-static"),
+    "x86_64": ("x86_64-linux-gnu-gcc", "-static"),
     "aarch64": ("aarch64-linux-gnu-gcc", "-static"),
     "s390x": ("s390x-linux-gnu-gcc", "-static"),
     "ppc": ("powerpc-linux-gnu-gcc", "-static"),

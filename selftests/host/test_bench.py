@@ -8,7 +8,8 @@ import pytest
 
 from bench import build, estimate, results
 from lab import docs
-from lab.host import CHECKOUT, run
+from lab.host import CHECKOUT, LabError, run
+from native import impls_here
 
 OURS = {"kohinoor", "daryainoor-128", "daryainoor-256", "xaes", "kc-xaes", "ctxplus", "nc4"}
 PEERS = {"hctr2", "xts", "gcm"}
@@ -35,6 +36,15 @@ def test_documented_commands():
 
     chart = ElementTree.parse(CHECKOUT / "build/speed.svg")
     assert f"xts ({newest})" in [element.text for element in chart.iter()]
+
+
+def test_impl_limits_the_back_ends():
+    program = build.build(Path("build/bench-impl"))
+    first = impls_here()[1]
+    timings = results.measure([program], 1, 32, [512], first)
+    assert {key.impl for key in timings} == {first, "generic", "-", *results.peers(timings)}
+    with pytest.raises(LabError, match="this CPU runs no back end called"):
+        results.measure([program], 1, 32, [512], "aesni" if first == "ce" else "ce")
 
 
 @pytest.mark.parametrize(("prefix", "qemu", "impl"), [

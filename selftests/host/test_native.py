@@ -105,6 +105,12 @@ def test_under_qemu_user(target, impls):
     assert passed(run([qemu, program("stack", target)])) == impls
 
 
+def test_aesni_needs_no_more_than_avx():
+    path, count = case_file("sample")
+    command = [tool("qemu-x86_64"), "-cpu", "SandyBridge", program("compare", "x86_64")]
+    assert compare(command, path.read_bytes(), count, ["aesni"]) == ["aesni"]
+
+
 @pytest.mark.parametrize("name", ["every_length", "long"])
 def test_ce_against_the_model(name):
     path, count = case_file(name)
