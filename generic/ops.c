@@ -59,6 +59,18 @@ void gemcrypt_aes_generic(const struct gemcrypt_aes_key *key, u8 *dst,
 	deliver(dst, buf, sizeof(buf));
 }
 
+void gemcrypt_feistel_generic(const struct gemcrypt_aes_key *first,
+			      const struct gemcrypt_aes_key *second, u8 *dst,
+			      const u8 *src, size_t at)
+{
+	u8 buf[GEM_BLOCK_SIZE], *l = buf + at, *r = buf + (at ^ 16);
+
+	memcpy(buf, src, sizeof(buf));
+	gemcrypt_aes_xor(first, l, r);
+	gemcrypt_aes_xor(second, r, l);
+	deliver(dst, buf, sizeof(buf));
+}
+
 void gemcrypt_mul256_generic(const struct gemcrypt_gem_key *key, u8 *dst,
 			     const u8 *src, const u8 *mask, unsigned int power)
 {

@@ -23,26 +23,33 @@
 #include "walk.h"
 
 struct gem_state {
-	struct gemcrypt_pass mr, cr;
-	u8 left[GEM_BLOCK_SIZE];	/* ML, then XL, Z and at last CL */
+	struct gemcrypt_pass pass;
+	u8 z[GEM_BLOCK_SIZE];		/* XL, then Z, then what becomes CL */
 };
 
-/* Where MR and CR lie: in flat memory if @src is set, or else in scatterlists. */
-struct gem_right {
+/* Where the message lies: in flat memory, or else with MR and CR in scatterlists. */
+struct gem_message {
 	u8 *dst;
 	const u8 *src;
-	struct gemcrypt_cursor to, from;
-	unsigned int len;
+	struct scatterlist *to, *from;
+	unsigned int len;		/* of MR */
+	bool flat;
 };
 
 /* b = L[16:32] ^ AES(KF1, L[0:16]);  a = L[0:16] ^ AES(KF2, b) */
 static __always_inline void feistel(struct gemcrypt_section *s,
-				    const struct gemcrypt_gem *gem, u8 *l, bool inverse)
+				    const struct gemcrypt_gem *gem, u8 *dst, const u8 *l,
+				    bool inverse)
 {
-	u8 *first = l + 16 * !inverse, *second = l + 16 * inverse;
+	gemcrypt_call(s, feistel, &gem->kf[inverse], &gem->kf[!inverse], dst, l, 16 * inverse);
+}
 
-	gemcrypt_call(s, aes, &gem->kf[inverse], first, second, first);
-	gemcrypt_call(s, aes, &gem->kf[!inverse], second, first, second);
+/* Both of vilF's hashes start with T || D || zeros(31) || int(257, 32). */
+static __always_inline void start_vilf(struct gemcrypt_section *s,
+				       const struct gemcrypt_gem *gem, u8 *hash,
+				       const u8 *tweak, bool d)
+{
+	gemcrypt_call(s, mul256, &gem->bulk, hash, tweak, gem->domain[d], 3);
 }
 
 /* l ^= Stream(hash)[0:32], the last step of vilF */
@@ -83,55 +90,70 @@ static __always_inline void piece(struct gemcrypt_section *s,
 static noinline void scattered_pass(struct gemcrypt_section *s,
 				    const struct gemcrypt_gem *gem,
 				    struct gemcrypt_pass *pass, bool stream,
-				    const struct gem_right *r)
+				    const struct gem_message *m)
 {
-	struct gemcrypt_cursor to = r->to, from = stream ? r->to : r->from;
+	struct gemcrypt_cursor to = gemcrypt_cursor(m->to, GEM_BLOCK_SIZE);
+	struct gemcrypt_cursor from = stream ? to : gemcrypt_cursor(m->from, GEM_BLOCK_SIZE);
 	u8 bounce[GEMCRYPT_STRIDE] __uninitialized;
 	struct gemcrypt_walk w __uninitialized;
 
-	gemcrypt_walk_start(&w, s, &to, &from, r->len, bounce);
+	gemcrypt_walk_start(&w, s, &to, &from, m->len, bounce);
 	while (gemcrypt_walk_next(&w))
-		piece(s, gem, pass, stream, w.dst, w.src, w.len, w.offset, r->len);
+		piece(s, gem, pass, stream, w.dst, w.src, w.len, w.offset, m->len);
 }
 
 /* Copy MR to dst or, with @stream, turn it into CR there.  Hash the result. */
 static __always_inline void right_pass(struct gemcrypt_section *s,
 				       const struct gemcrypt_gem *gem,
 				       struct gemcrypt_pass *pass, bool stream,
-				       const struct gem_right *r)
+				       const struct gem_message *m)
 {
-	if (r->src)
-		piece(s, gem, pass, stream, r->dst, stream ? r->dst : r->src, r->len, 0, r->len);
+	if (m->flat)
+		piece(s, gem, pass, stream, m->dst + GEM_BLOCK_SIZE,
+		      (stream ? m->dst : m->src) + GEM_BLOCK_SIZE, m->len, 0, m->len);
 	else
-		scattered_pass(s, gem, pass, stream, r);
+		scattered_pass(s, gem, pass, stream, m);
 }
 
-static void encipher(const struct gemcrypt_gem *gem, struct gem_state *st,
-		     const struct gem_right *r, const u8 *tweak, bool d)
+static __always_inline void encipher(const struct gemcrypt_gem *gem,
+				     const struct gem_message *m, const u8 *tweak, bool d)
 {
 	struct gemcrypt_section s __uninitialized;
+	struct gem_state st __uninitialized;
 
 	gemcrypt_section_begin(&s, gem->impl);
 
-	/* Both hashes start with T || D || zeros(31) || int(257, 32). */
-	gemcrypt_call(&s, mul256, &gem->bulk, st->mr.hash, tweak, gem->domain[d], 3);
-	crypto_xor_cpy(st->cr.hash, gem->domain[0], gem->domain[1], GEM_BLOCK_SIZE);
-	crypto_xor(st->cr.hash, st->mr.hash, GEM_BLOCK_SIZE);
-
 	/* Z = Feistel(ML) ^ vilF(T, d, MR).  Feistel runs while the hash drains. */
-	right_pass(&s, gem, &st->mr, false, r);
-	feistel(&s, gem, st->left, d);
-	add_vilf(&s, gem, st->left, st->mr.hash);
+	start_vilf(&s, gem, st.pass.hash, tweak, d);
+	right_pass(&s, gem, &st.pass, false, m);
+	feistel(&s, gem, st.z, m->src, d);
+	add_vilf(&s, gem, st.z, st.pass.hash);
 
 	/* CR = MR ^ Stream(H(Z)) */
-	gemcrypt_call(&s, mul256, &gem->bulk, st->cr.iv, st->left, gemcrypt_zeros, 1);
-	right_pass(&s, gem, &st->cr, true, r);
+	gemcrypt_call(&s, mul256, &gem->bulk, st.pass.iv, st.z, gemcrypt_zeros, 1);
+	start_vilf(&s, gem, st.pass.hash, tweak, !d);
+	right_pass(&s, gem, &st.pass, true, m);
 
 	/* CL = Feistel(Z ^ vilF(T, 1 - d, CR)) */
-	add_vilf(&s, gem, st->left, st->cr.hash);
-	feistel(&s, gem, st->left, d);
+	add_vilf(&s, gem, st.z, st.pass.hash);
+	feistel(&s, gem, m->dst, st.z, d);
 
 	gemcrypt_section_end(&s);
+	gemcrypt_wipe(&st, sizeof(st));
+}
+
+static noinline void encipher_scattered(const struct gemcrypt_gem *gem,
+					struct scatterlist *dst, struct scatterlist *src,
+					unsigned int len, const u8 *tweak, bool d)
+{
+	struct gemcrypt_cursor to = gemcrypt_cursor(dst, 0), from = gemcrypt_cursor(src, 0);
+	u8 left[GEM_BLOCK_SIZE];
+	struct gem_message m = { left, left, dst, src, len - GEM_BLOCK_SIZE };
+
+	gemcrypt_read(&from, left, sizeof(left));
+	encipher(gem, &m, tweak, d);
+	gemcrypt_write(&to, left, sizeof(left));
+	memzero_explicit(left, sizeof(left));
 }
 
 int gemcrypt_gem_crypt(const struct gemcrypt_gem *gem, struct scatterlist *dst,
@@ -139,33 +161,20 @@ int gemcrypt_gem_crypt(const struct gemcrypt_gem *gem, struct scatterlist *dst,
 		       bool decrypt)
 {
 	struct gemcrypt_cursor to = gemcrypt_cursor(dst, 0), from = gemcrypt_cursor(src, 0);
-	struct gem_state st __uninitialized;
-	struct gem_right r __uninitialized;
+	struct gem_message m = { .len = len - GEM_BLOCK_SIZE, .flat = true };
 
 	if (len < GEM_MIN_SIZE)
 		return -EINVAL;
-	r.len = len - GEM_BLOCK_SIZE;
 
-	if (r.len <= GEMCRYPT_WINDOW && gemcrypt_span(&from) >= len &&
-	    gemcrypt_span(&to) >= len) {
-		const u8 *in = gemcrypt_map(&from);
-		u8 *out = gemcrypt_map(&to);
-
-		r.src = in + GEM_BLOCK_SIZE;
-		r.dst = out + GEM_BLOCK_SIZE;
-		memcpy(st.left, in, GEM_BLOCK_SIZE);
-		encipher(gem, &st, &r, tweak, decrypt);
-		memcpy(out, st.left, GEM_BLOCK_SIZE);
-		gemcrypt_unmap_dirty(&to, out, len);
-		gemcrypt_unmap(&from, in, len);
-	} else {
-		r.src = NULL;
-		r.from = gemcrypt_cursor(src, GEM_BLOCK_SIZE);
-		r.to = gemcrypt_cursor(dst, GEM_BLOCK_SIZE);
-		gemcrypt_read(&from, st.left, GEM_BLOCK_SIZE);
-		encipher(gem, &st, &r, tweak, decrypt);
-		gemcrypt_write(&to, st.left, GEM_BLOCK_SIZE);
+	if (m.len > GEMCRYPT_WINDOW || gemcrypt_span(&from) < len || gemcrypt_span(&to) < len) {
+		encipher_scattered(gem, dst, src, len, tweak, decrypt);
+		return 0;
 	}
-	gemcrypt_wipe(&st, sizeof(st));
+
+	m.src = gemcrypt_map(&from);
+	m.dst = gemcrypt_map(&to);
+	encipher(gem, &m, tweak, decrypt);
+	gemcrypt_unmap_dirty(&to, m.dst, len);
+	gemcrypt_unmap(&from, m.src, len);
 	return 0;
 }

@@ -38,6 +38,15 @@ typedef void gemcrypt_mul256_t(const struct gemcrypt_gem_key *key, u8 *dst,
 typedef void gemcrypt_head_t(const struct gemcrypt_gem_key *key, u8 *dst,
 			     const u8 *src, const u8 *mask);
 
+/*
+ * 32 bytes: two Feistel rounds.  With L as the half of @src at byte @at, which is 0
+ * or 16, R ^= AES(first, L) and then L ^= AES(second, R).  The keys are of one size.
+ * @src is read once, and @dst, which may be @src, gets nothing but the result.
+ */
+typedef void gemcrypt_feistel_t(const struct gemcrypt_aes_key *first,
+				const struct gemcrypt_aes_key *second, u8 *dst,
+				const u8 *src, size_t at);
+
 typedef void gemcrypt_aes256_setkey_t(struct gemcrypt_aes_key *key, const u8 *raw);
 
 /*
@@ -91,6 +100,7 @@ typedef void gemcrypt_gcm_final_t(struct gemcrypt_gcm_key *key,
 #define DECLARE_GEMCRYPT_BACKEND(impl)					\
 	gemcrypt_aes_t gemcrypt_aes_##impl;				\
 	gemcrypt_aes256_setkey_t gemcrypt_aes256_setkey_##impl;		\
+	gemcrypt_feistel_t gemcrypt_feistel_##impl;			\
 	gemcrypt_mul256_t gemcrypt_mul256_##impl;			\
 	gemcrypt_head_t gemcrypt_soctr_head_##impl;			\
 	gemcrypt_head_t gemcrypt_tctr_head_##impl;			\

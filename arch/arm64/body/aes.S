@@ -41,6 +41,27 @@ SYM_FUNC_START(gemcrypt_aes_ce)
 	ret
 SYM_FUNC_END(gemcrypt_aes_ce)
 
+/* \half ^= AES(\key, \other) */
+.macro _feistel_round key, half, other
+	mov		v0.16b, v\other\().16b
+	_encrypt	\key, 0
+	_xor		\half, \half, T1
+	_xor		\half, \half, 0
+.endm
+
+/* void gemcrypt_feistel(first, second, u8 dst[32], const u8 src[32], at) */
+SYM_FUNC_START(gemcrypt_feistel_ce)
+	ldr		w10, [x0, #AES_KEY_ROUNDS]
+	eor		x5, x4, #16
+	_ld		1, [x3, x4]
+	_ld		2, [x3, x5]
+	_feistel_round	x0, 2, 1
+	_feistel_round	x1, 1, 2
+	_st		1, [x2, x4]
+	_st		2, [x2, x5]
+	ret
+SYM_FUNC_END(gemcrypt_feistel_ce)
+
 /*
  * Turn round key \r - 2 in \key into round key \r, with \r - 1 in \previous.  When
  * all four columns are equal, ShiftRows does nothing, and AESE is SubWord.

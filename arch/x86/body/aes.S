@@ -49,6 +49,32 @@ SYM_FUNC_START(OP(aes))
 	RET
 SYM_FUNC_END(OP(aes))
 
+.macro _second_round at
+	vaesenc		\at(%rsi), X0, X0
+.endm
+
+/* void gemcrypt_feistel(first, second, u8 dst[32], const u8 src[32], at) */
+SYM_FUNC_START(OP(feistel))
+	mov		%r8, %r9
+	xor		$16, %r9
+	vmovdqu		(%rcx,%r8), X1
+	vmovdqu		(%rcx,%r9), X2
+	vpxor		(%rdi), X1, X0
+	_middle_rounds	AES_KEY_ROUNDS(%rdi), _aes_round
+
+	/* The last round runs twice, so that the second cipher need not wait for an XOR. */
+	vpxor		(%rdi,%rax), X2, X2
+	vpxor		(%rsi), X2, X3
+	vaesenclast	X2, X0, X2
+	vaesenclast	X3, X0, X0
+	_middle_rounds	AES_KEY_ROUNDS(%rsi), _second_round
+	vpxor		(%rsi,%rax), X1, X1
+	vaesenclast	X1, X0, X1
+	vmovdqu		X2, (%rdx,%r9)
+	vmovdqu		X1, (%rdx,%r8)
+	RET
+SYM_FUNC_END(OP(feistel))
+
 /*
  * Turn round key \r - 2 in \key into round key \r, with \r - 1 in \previous.
  *
