@@ -61,16 +61,17 @@ static noinline void encrypt_batch(const struct sliced_key *key,
 	gemcrypt_unslice(blocks, &s);
 }
 
-/* buf ^= AES(key, block) */
-void gemcrypt_aes_xor(const struct gemcrypt_aes_key *key, const u8 *block, u8 *buf)
+/* buf ^= AES(key, src), for at most a batch of blocks */
+void gemcrypt_aes_xor(const struct gemcrypt_aes_key *key, const u8 *src, u8 *buf,
+		      unsigned int len)
 {
 	u8 blocks[SLICED_SIZE] = {};
 	struct sliced_key sliced;
 
-	memcpy(blocks, block, AES_BLOCK_SIZE);
+	memcpy(blocks, src, len);
 	slice_keys(&sliced, key, key);
 	encrypt_batch(&sliced, blocks);
-	crypto_xor(buf, blocks, AES_BLOCK_SIZE);
+	crypto_xor(buf, blocks, len);
 }
 
 /* GCM's key stream.  J0 counts 1, and no request is long enough to wrap. */

@@ -46,7 +46,8 @@ static inline void gemcrypt_xor_counter(u8 *block, u32 j)
  */
 void gemcrypt_aes_expand(struct gemcrypt_aes_key *key, const u8 *raw,
 			 unsigned int len);
-void gemcrypt_aes_xor(const struct gemcrypt_aes_key *key, const u8 *block, u8 *buf);
+void gemcrypt_aes_xor(const struct gemcrypt_aes_key *key, const u8 *src, u8 *buf,
+		      unsigned int len);
 void gemcrypt_ctr_xor(const struct gemcrypt_aes_key *key, const u8 *j0, u8 *buf,
 		      unsigned int len, unsigned int offset);
 void gemcrypt_soctr_xor(const struct gemcrypt_gem_key *key, const u8 *iv, u8 *buf,

@@ -49,14 +49,26 @@ static __always_inline void deliver(u8 *dst, u8 *result, unsigned int len)
 	memzero_explicit(result, len);
 }
 
+static void aes_blocks(const struct gemcrypt_aes_key *key, u8 *dst, const u8 *src,
+		       const u8 *mask, unsigned int len)
+{
+	u8 buf[2 * AES_BLOCK_SIZE];
+
+	memcpy(buf, mask, len);
+	gemcrypt_aes_xor(key, src, buf, len);
+	deliver(dst, buf, len);
+}
+
 void gemcrypt_aes_generic(const struct gemcrypt_aes_key *key, u8 *dst,
 			  const u8 *src, const u8 *mask)
 {
-	u8 buf[AES_BLOCK_SIZE];
+	aes_blocks(key, dst, src, mask, AES_BLOCK_SIZE);
+}
 
-	memcpy(buf, mask, sizeof(buf));
-	gemcrypt_aes_xor(key, src, buf);
-	deliver(dst, buf, sizeof(buf));
+void gemcrypt_aes_pair_generic(const struct gemcrypt_aes_key *key, u8 *dst,
+			       const u8 *src, const u8 *mask)
+{
+	aes_blocks(key, dst, src, mask, 2 * AES_BLOCK_SIZE);
 }
 
 void gemcrypt_feistel_generic(const struct gemcrypt_aes_key *first,
@@ -66,8 +78,8 @@ void gemcrypt_feistel_generic(const struct gemcrypt_aes_key *first,
 	u8 buf[GEM_BLOCK_SIZE], *l = buf + at, *r = buf + (at ^ 16);
 
 	memcpy(buf, src, sizeof(buf));
-	gemcrypt_aes_xor(first, l, r);
-	gemcrypt_aes_xor(second, r, l);
+	gemcrypt_aes_xor(first, l, r, AES_BLOCK_SIZE);
+	gemcrypt_aes_xor(second, r, l, AES_BLOCK_SIZE);
 	deliver(dst, buf, sizeof(buf));
 }
 
@@ -162,7 +174,7 @@ void gemcrypt_gcm_init_generic(struct gemcrypt_gcm_key *key, const u8 *raw,
 	u8 h[AES_BLOCK_SIZE] = {};
 
 	gemcrypt_aes_expand(&key->aes, raw, AES_KEYSIZE_256);
-	gemcrypt_aes_xor(&key->aes, h, h);
+	gemcrypt_aes_xor(&key->aes, h, h, sizeof(h));
 	key->powers[GCM_POWERS - 1] = gemcrypt_key_form(gemcrypt_elem_load(h));
 	burn_stack();
 	memzero_explicit(h, sizeof(h));
@@ -221,7 +233,7 @@ void gemcrypt_gcm_final_generic(struct gemcrypt_gcm_key *key,
 	put_unaligned_be64(8ULL * aad_len, buf);
 	put_unaligned_be64(8ULL * len, buf + 8);
 	gemcrypt_ghash(gcm_h(key), buf, pass->hash, sizeof(buf));
-	gemcrypt_aes_xor(&key->aes, pass->iv, buf);
+	gemcrypt_aes_xor(&key->aes, pass->iv, buf, sizeof(buf));
 	memzero_explicit(key, sizeof(*key));
 	deliver(tag, buf, sizeof(buf));
 }

@@ -63,6 +63,8 @@ static inline void gemcrypt_unmap_dirty(struct gemcrypt_cursor *c, u8 *p,
 	size_t start = c->sg->offset + c->pos, at;
 
 	gemcrypt_unmap(c, p, len);
+	if (!ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE)
+		return;
 	for (at = round_down(start, PAGE_SIZE); at < start + len; at += PAGE_SIZE)
 		flush_dcache_page(gemcrypt_page(c->sg, at));
 }

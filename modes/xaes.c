@@ -70,25 +70,22 @@ void gemcrypt_xaes_derive(struct gemcrypt_section *s, const struct gemcrypt_aead
 {
 	u_block(ku, aead, true, 0x00015800, m);
 	u_block(ku + 16, aead, true, 0x00025800, m);
-	gemcrypt_call(s, aes, &aead->k, ku, ku, gemcrypt_zeros);
-	gemcrypt_call(s, aes, &aead->k, ku + 16, ku + 16, gemcrypt_zeros);
+	gemcrypt_call(s, aes_pair, &aead->k, ku, ku, gemcrypt_zeros);
 }
 
 static void commit(struct gemcrypt_section *s, const struct gemcrypt_aead *aead,
 		   const struct gemcrypt_message *m, u8 kc[XAES_COMMITMENT_SIZE])
 {
 	u32 suffix = (XAES_MAX_NONCE_SIZE - aead->alg->nonce_size) << 24 | 0x010000;
-	u8 first[AES_BLOCK_SIZE];
+	u8 first[XAES_COMMITMENT_SIZE] __uninitialized;
 
 	u_block(first, aead, false, 0x58434d54 /* "XCMT" */, m);
+	memcpy(first + 16, first, 16);
 	v_block(kc, aead, true, m, suffix | 1);
 	v_block(kc + 16, aead, true, m, suffix | 2);
 
-	/* Encrypting the first block twice is quicker than copying the result. */
-	gemcrypt_call(s, aes, &aead->k, kc, first, kc);
-	gemcrypt_call(s, aes, &aead->k, kc + 16, first, kc + 16);
-	gemcrypt_call(s, aes, &aead->k, kc, kc, gemcrypt_zeros);
-	gemcrypt_call(s, aes, &aead->k, kc + 16, kc + 16, gemcrypt_zeros);
+	gemcrypt_call(s, aes_pair, &aead->k, kc, first, kc);
+	gemcrypt_call(s, aes_pair, &aead->k, kc, kc, gemcrypt_zeros);
 }
 
 /*
@@ -129,7 +126,7 @@ void gemcrypt_xaes_gcm(struct gemcrypt_section *s, const u8 *ku, struct gemcrypt
 /* C || T, or C || T || KC.  A wrong KC stops decryption before it begins. */
 int gemcrypt_xaes(const struct gemcrypt_aead *aead, struct gemcrypt_message *m)
 {
-	u8 ku[XAES_KEY_SIZE], value[XAES_COMMITMENT_SIZE];
+	u8 ku[XAES_KEY_SIZE] __uninitialized, value[XAES_COMMITMENT_SIZE] __uninitialized;
 	struct gemcrypt_section s __uninitialized;
 	int err = 0;
 

@@ -22,11 +22,11 @@ enum gemcrypt_impl {
 };
 
 /*
- * Single blocks.  Each XORs @mask into its result, which keeps a chain of them
+ * One or two blocks.  Most XOR @mask into the result, which keeps a chain of them
  * out of the general registers.  @dst may be @src or @mask.
  */
 
-/* 16 bytes: dst = AES(key, src) ^ mask */
+/* 16 bytes, or 32 for aes_pair: dst = AES(key, src) ^ mask */
 typedef void gemcrypt_aes_t(const struct gemcrypt_aes_key *key, u8 *dst,
 			    const u8 *src, const u8 *mask);
 
@@ -41,7 +41,7 @@ typedef void gemcrypt_head_t(const struct gemcrypt_gem_key *key, u8 *dst,
 /*
  * 32 bytes: two Feistel rounds.  With L as the half of @src at byte @at, which is 0
  * or 16, R ^= AES(first, L) and then L ^= AES(second, R).  The keys are of one size.
- * @src is read once, and @dst, which may be @src, gets nothing but the result.
+ * @src is read once, and @dst gets nothing but the result.
  */
 typedef void gemcrypt_feistel_t(const struct gemcrypt_aes_key *first,
 				const struct gemcrypt_aes_key *second, u8 *dst,
@@ -99,6 +99,7 @@ typedef void gemcrypt_gcm_final_t(struct gemcrypt_gcm_key *key,
 
 #define DECLARE_GEMCRYPT_BACKEND(impl)					\
 	gemcrypt_aes_t gemcrypt_aes_##impl;				\
+	gemcrypt_aes_t gemcrypt_aes_pair_##impl;			\
 	gemcrypt_aes256_setkey_t gemcrypt_aes256_setkey_##impl;		\
 	gemcrypt_feistel_t gemcrypt_feistel_##impl;			\
 	gemcrypt_mul256_t gemcrypt_mul256_##impl;			\

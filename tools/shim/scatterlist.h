@@ -18,6 +18,7 @@
 #define kmap_local_page(page)	((void *)(page))
 #define kunmap_local(p)		((void)(p))
 #define flush_dcache_page(page)	((void)(page))
+#define ARCH_IMPLEMENTS_FLUSH_DCACHE_PAGE 0
 
 struct scatterlist {
 	struct page *page;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* AES on single blocks, and the key schedule of AES-256. */
+/* AES on one or two blocks, and the key schedule of AES-256. */
 
 	.section	.rodata
 	.p2align	4
@@ -40,6 +40,20 @@ SYM_FUNC_START(gemcrypt_aes_ce)
 	_st		0, [x1]
 	ret
 SYM_FUNC_END(gemcrypt_aes_ce)
+
+/* void gemcrypt_aes_pair(key, u8 dst[32], const u8 src[32], const u8 mask[32]) */
+SYM_FUNC_START(gemcrypt_aes_pair_ce)
+	ldr		w10, [x0, #AES_KEY_ROUNDS]
+	ldp		q0, q1, [x2]
+	ldp		q2, q3, [x3]
+	_encrypt	x0, 0, 1
+	_xor		2, 2, T1
+	_xor		3, 3, T1
+	_xor		0, 0, 2
+	_xor		1, 1, 3
+	stp		q0, q1, [x1]
+	ret
+SYM_FUNC_END(gemcrypt_aes_pair_ce)
 
 /* \half ^= AES(\key, \other) */
 .macro _feistel_round key, half, other

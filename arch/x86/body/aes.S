@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* AES on single blocks, and the key schedule of AES-256. */
+/* AES on one or two blocks, and the key schedule of AES-256. */
 
 .section .rodata
 .p2align 4
@@ -32,22 +32,62 @@
 .endm
 
 /* C stores a block as two words, which could not be forwarded to a single load. */
-.macro _load_halves from, dst
-	vmovq		(\from), \dst
-	vmovhps		8(\from), \dst, \dst
+.macro _load_halves at, from, dst
+	vmovq		\at(\from), \dst
+	vmovhps		\at+8(\from), \dst, \dst
 .endm
 
 /* void gemcrypt_aes(key, u8 dst[16], const u8 src[16], const u8 mask[16]) */
 SYM_FUNC_START(OP(aes))
-	_load_halves	%rdx, X0
+	_load_halves	0, %rdx, X0
 	vpxor		(%rdi), X0, X0
 	_middle_rounds	AES_KEY_ROUNDS(%rdi), _aes_round
-	_load_halves	%rcx, X1
+	_load_halves	0, %rcx, X1
 	vpxor		(%rdi,%rax), X1, X1
 	vaesenclast	X1, X0, X0
 	vmovdqu		X0, (%rsi)
 	RET
 SYM_FUNC_END(OP(aes))
+
+#if VL == 16
+.macro _pair_round at
+	vaesenc		\at(%rdi), X0, X0
+	vaesenc		\at(%rdi), X1, X1
+.endm
+#else
+.macro _pair_round at
+	vbroadcasti128	\at(%rdi), %ymm1
+	vaesenc		%ymm1, %ymm0, %ymm0
+.endm
+#endif
+
+/* void gemcrypt_aes_pair(key, u8 dst[32], const u8 src[32], const u8 mask[32]) */
+SYM_FUNC_START(OP(aes_pair))
+	_load_halves	0, %rdx, X0
+	_load_halves	16, %rdx, X1
+	_load_halves	0, %rcx, X2
+	_load_halves	16, %rcx, X3
+	vpxor		(%rdi), X0, X0
+	vpxor		(%rdi), X1, X1
+#if VL > 16
+	vinserti128	$1, X1, %ymm0, %ymm0
+#endif
+	_middle_rounds	AES_KEY_ROUNDS(%rdi), _pair_round
+	vpxor		(%rdi,%rax), X2, X2
+	vpxor		(%rdi,%rax), X3, X3
+#if VL == 16
+	vaesenclast	X2, X0, X0
+	vaesenclast	X3, X1, X1
+	vmovdqu		X0, (%rsi)
+	vmovdqu		X1, 16(%rsi)
+#else
+	vinserti128	$1, X3, %ymm2, %ymm2
+	vaesenclast	%ymm2, %ymm0, %ymm0
+	vmovdqu		%ymm0, (%rsi)
+#endif
+	_zero_upper
+	RET
+SYM_FUNC_END(OP(aes_pair))
 
 .macro _second_round at
 	vaesenc		\at(%rsi), X0, X0
