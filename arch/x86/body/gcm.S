@@ -2,7 +2,11 @@
 /* AES-256-GCM's bulk functions.  A unit is eight vectors, and is also a group. */
 
 /* The counter block two before the unit's first, with its bytes reversed */
+#if VL == 64
+#define COUNTER	%zmm23
+#else
 #define COUNTER	F_STREAM(%rsp)
+#endif
 
 .section .rodata
 .p2align 6
@@ -17,6 +21,12 @@
 .rept LANES
 	.quad		8 * LANES, 0
 .endr
+#if VL == 64
+.Lstride_increment:
+.rept LANES
+	.quad		16, 0
+.endr
+#endif
 .text
 
 .macro _ghash_layout
@@ -140,9 +150,16 @@ SYM_FUNC_END(OP(gcm_aad))
 	_s VXOR		RK, V0, V0
 	_s vpaddd	.Lunit_increment(%rip), V7, V1
 	_s VMOV		V1, COUNTER
-.irp n, 1,2,3,4,5,6,7
+#if VL == 64	/* A unit is two strides. */
+	_s vpaddd	.Lstride_increment(%rip), V7, V4
+	_s vpshufb	BSWAP, V4, V4
+	_s VXOR		RK, V4, V4
+#endif
+.irp n, 1,2,3,5,6,4,7
 .if 2 + (\n + 1) * LANES <= 8 * LANES && 2 + (\n + 1) * LANES <= 16
 	_s VXOR		.Lrows+32-15+\n*VL(%rip), V0, V\n
+.elseif VL == 64 && \n % 4 != 3
+	_s VXOR		.Lrows+32-15+(\n-4)*VL(%rip), V4, V\n
 .else
 	_s vpaddd	.Lincrements+\n*VL(%rip), V7, V\n
 	_s vpshufb	BSWAP, V\n, V\n

@@ -9,16 +9,30 @@
 .set K1, GEM_KEY_STREAM
 .set K2, GEM_KEY_STREAM + AES_KEY_SIZEOF
 
-#define WHITENED1	F_STREAM+0*VL(%rsp)	/* each half of the IV ^ round key 0 */
+/*
+ * WHITENED1 and WHITENED2: each half of the IV ^ round key 0
+ * LAST_KEYS: the two last round keys, XORed
+ * COUNTERS: int(j, 16) for each lane of V0
+ */
+#if VL == 64
+#define WHITENED1	%zmm20
+#define WHITENED2	%zmm21
+#define LAST_KEYS	%zmm22
+#define COUNTERS	%zmm23
+#else
+#define WHITENED1	F_STREAM+0*VL(%rsp)
 #define WHITENED2	F_STREAM+1*VL(%rsp)
-#define LAST_KEYS	F_STREAM+2*VL(%rsp)	/* the two last round keys, XORed */
-#define COUNTERS	F_STREAM+SOCTR_SECRETS(%rsp)	/* int(j, 16) for each lane of V0 */
+#define LAST_KEYS	F_STREAM+2*VL(%rsp)
+#define COUNTERS	F_STREAM+SOCTR_SECRETS(%rsp)
+#endif
 
-/* With one lane, the first half of a unit's key stream waits after the three above. */
+/* The bytes to wipe.  With one lane, half of a unit's key stream waits there too. */
 #if VL == 16
 .set SOCTR_SECRETS, 7 * VL
-#else
+#elif VL == 32
 .set SOCTR_SECRETS, 3 * VL
+#else
+.set SOCTR_SECRETS, 0
 #endif
 
 .section .rodata
