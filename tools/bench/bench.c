@@ -91,14 +91,20 @@ static u32 crc32(const u8 *p, size_t len)
 	return ~crc;
 }
 
-/* A buffer that starts on a page, like a sector, and has the AAD before it */
+/*
+ * A buffer that starts on a page, like a sector, and has the AAD before it.  The
+ * page after it is touched too: a masked access that reaches into an absent page
+ * takes hundreds of cycles, which the kernel's own buffers would not cost a peer.
+ */
 static u8 *buffer(unsigned int size)
 {
-	u8 *p = aligned_alloc(4096, round_up(size, 4096) + 2 * 4096);
+	size_t total = round_up(size, 4096) + 2 * 4096;
+	u8 *p = aligned_alloc(4096, total);
 	unsigned int i;
 
 	if (!p)
 		fail("out of memory");
+	memset(p, POISON, total);
 	p += 4096;
 	for (i = 0; i < bench_aad_size; i++)
 		(p - bench_aad_size)[i] = i;
