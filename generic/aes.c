@@ -32,18 +32,18 @@ struct sliced_key {
 	unsigned int rounds;
 };
 
-/* Blocks 0 and 2 of each batch get the key @even, and blocks 1 and 3 @odd. */
+/* Blocks 0 and 1 of each batch get the key @first, and blocks 2 and 3 @second. */
 static noinline void slice_keys(struct sliced_key *key,
-				const struct gemcrypt_aes_key *even,
-				const struct gemcrypt_aes_key *odd)
+				const struct gemcrypt_aes_key *first,
+				const struct gemcrypt_aes_key *second)
 {
 	u8 blocks[SLICED_SIZE];
 	unsigned int r, b;
 
-	key->rounds = even->rounds;
+	key->rounds = first->rounds;
 	for (r = 0; r <= key->rounds; r++) {
 		for (b = 0; b < SLICED_BLOCKS; b++)
-			memcpy(&blocks[b * AES_BLOCK_SIZE], (b & 1 ? odd : even)->rk[r],
+			memcpy(&blocks[b * AES_BLOCK_SIZE], (b < 2 ? first : second)->rk[r],
 			       AES_BLOCK_SIZE);
 		gemcrypt_slice(&key->rk[r], blocks);
 		if (r % 2)
@@ -94,25 +94,40 @@ void gemcrypt_ctr_xor(const struct gemcrypt_aes_key *key, const u8 *j0, u8 *buf,
 	}
 }
 
-/* A batch holds two counters under both keys. */
+/*
+ * A batch holds two counters under both keys.  Within a piece only the counters'
+ * last byte changes, so the IV is sliced just once.  The sums of two batches are
+ * unsliced together.
+ */
 void gemcrypt_soctr_xor(const struct gemcrypt_gem_key *key, const u8 *iv, u8 *buf,
 			unsigned int len, unsigned int offset)
 {
 	u32 j = offset / AES_BLOCK_SIZE;
+	struct gemcrypt_sliced start, s, sum;
 	struct sliced_key sliced;
 	u8 blocks[SLICED_SIZE];
 	unsigned int pos, i;
 
 	slice_keys(&sliced, &key->soctr[0], &key->soctr[1]);
-	for (pos = 0; pos < len; pos += 32) {
-		for (i = 0; i < SLICED_SIZE; i += 32, j++) {
-			memcpy(&blocks[i], iv, 32);
-			gemcrypt_xor_counter(&blocks[i], j);
-			gemcrypt_xor_counter(&blocks[i + 16], j);
+	for (i = 0; i < SLICED_BLOCKS; i++) {
+		memcpy(&blocks[i * AES_BLOCK_SIZE], iv + i / 2 * AES_BLOCK_SIZE, AES_BLOCK_SIZE);
+		gemcrypt_xor_counter(&blocks[i * AES_BLOCK_SIZE], round_down(j, 256) + i % 2);
+	}
+	gemcrypt_slice(&start, blocks);
+
+	for (pos = 0; pos < len; pos += SLICED_SIZE, j += SLICED_BLOCKS) {
+		gemcrypt_sliced_xor_last_byte(&s, &start, j);
+		gemcrypt_sliced_aes(&s, sliced.rk, sliced.rounds);
+		for (i = 0; i < 8; i++)
+			sum.bit[i] = (s.bit[i] ^ s.bit[i] >> 2) & SLICED_FIRST_PAIR;
+
+		if (len - pos > SLICED_SIZE / 2) {
+			gemcrypt_sliced_xor_last_byte(&s, &start, j + 2);
+			gemcrypt_sliced_aes(&s, sliced.rk, sliced.rounds);
+			for (i = 0; i < 8; i++)
+				sum.bit[i] |= (s.bit[i] ^ s.bit[i] << 2) & ~SLICED_FIRST_PAIR;
 		}
-		encrypt_batch(&sliced, blocks);
-		crypto_xor(&blocks[0], &blocks[16], AES_BLOCK_SIZE);
-		crypto_xor_cpy(&blocks[16], &blocks[32], &blocks[48], AES_BLOCK_SIZE);
-		crypto_xor(buf + pos, blocks, min(len - pos, 32U));
+		gemcrypt_unslice(blocks, &sum);
+		crypto_xor(buf + pos, blocks, min_t(unsigned int, len - pos, SLICED_SIZE));
 	}
 }

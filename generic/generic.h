@@ -11,6 +11,7 @@
 /* bitslice.c: four AES blocks, with bit i of every byte in word i. */
 #define SLICED_BLOCKS	4
 #define SLICED_SIZE	(SLICED_BLOCKS * AES_BLOCK_SIZE)
+#define SLICED_FIRST_PAIR 0x3333333333333333ULL	/* the bits of blocks 0 and 1 */
 
 struct gemcrypt_sliced {
 	u64 bit[8];
@@ -32,6 +33,16 @@ static inline void gemcrypt_sliced_xor(struct gemcrypt_sliced *s,
 
 	for (i = 0; i < 8; i++)
 		s->bit[i] ^= t->bit[i];
+}
+
+/* dst = src, with @byte XORed into the last byte of each block */
+static inline void gemcrypt_sliced_xor_last_byte(struct gemcrypt_sliced *dst,
+						 const struct gemcrypt_sliced *src, u8 byte)
+{
+	int i;
+
+	for (i = 0; i < 8; i++)
+		dst->bit[i] = src->bit[i] ^ -(u64)(byte >> i & 1) << (64 - SLICED_BLOCKS);
 }
 
 /* XOR int(j, 16) into a block. */
