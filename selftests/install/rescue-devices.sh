@@ -161,6 +161,15 @@ parts() {
 	cmp headerless.img data
 }
 
+shared_folder() {
+	mkdir -m 777 /share/9p
+	install -m 755 "$VOLUMES/daryainoor-4096" passphrase "$(command -v gemcrypt-rescue)" /share/9p
+	head -c 5000 "$VOLUMES/daryainoor-4096" >/share/9p/cut
+	cd /share/9p || return
+	setpriv --reuid=65534 ./gemcrypt-rescue --key-file passphrase daryainoor-4096 - | cmp - "$WORK/data"
+	refused "truncated or damaged" rescue cut out
+}
+
 in_place() {
 	insmod "${MODULE:?}"
 	truncate -s 4M "in-place"
@@ -186,6 +195,7 @@ check "loop devices and mappings of the volume" other_names_for_the_volume
 check "partitions" partitions
 check "mounted file systems" file_systems
 check "a full disk" full_disk
+check "a volume in a 9p share, read without root" shared_folder
 check "the manual: reading a volume, and moving back to XTS" recovery
 check "the manual: a range, and plain mode" parts
 check "the manual: moving back in place, with the module" in_place

@@ -10,6 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <json-c/json.h>
@@ -17,6 +20,7 @@
 #include "rescue.h"
 
 #define TRIES_AT_A_TERMINAL	3
+#define MAX_HEADER_SIZE		(136 << 20)	/* two copies of the metadata, and keyslots */
 
 struct luks {
 	struct crypt_device *cd;
@@ -77,6 +81,33 @@ static bool is_reencrypting(const struct luks *luks)
 	return crypt_reencrypt_status(luks->cd, NULL) != CRYPT_REENCRYPT_NONE;
 }
 
+/*
+ * libcryptsetup aligns its buffers to the file system's block size, and so fails
+ * where that is no power of two, as in a virtual machine's 9p share. There, return
+ * the name of a copy of the header in memory.
+ */
+static const char *readable_path(const char *path, int fd)
+{
+	static char copy_path[32];
+	struct statvfs fs;
+	off_t done = 0;
+	struct stat st;
+	int copy;
+
+	if (fstat(fd, &st) || !S_ISREG(st.st_mode) ||
+	    fstatvfs(fd, &fs) || !(fs.f_bsize & (fs.f_bsize - 1)))
+		return path;
+
+	copy = memfd_create("header", 0);
+	if (copy < 0)
+		die_errno("cannot copy the header of %s", path);
+	/* An error may lie beyond the header, so leave the verdict to the library. */
+	while (done < MAX_HEADER_SIZE && sendfile(copy, fd, &done, MAX_HEADER_SIZE - done) > 0)
+		;
+	snprintf(copy_path, sizeof(copy_path), "/proc/self/fd/%d", copy);
+	return copy_path;
+}
+
 static void load_header(struct luks *luks)
 {
 	int fd = open(luks->path, O_RDONLY);
@@ -84,7 +115,8 @@ static void load_header(struct luks *luks)
 
 	if (fd < 0)
 		die_errno("cannot open %s", luks->path);
-	if (!crypt_init(&luks->cd, luks->path) && !crypt_load(luks->cd, CRYPT_LUKS, NULL)) {
+	if (!crypt_init(&luks->cd, readable_path(luks->path, fd)) &&
+	    !crypt_load(luks->cd, CRYPT_LUKS, NULL)) {
 		close(fd);
 		return;
 	}
