@@ -20,9 +20,6 @@
  * step through.
  */
 
-/* The hash starts this many steps late, so that it does not wait for its input. */
-.set DELAY, 7
-
 .macro _h insn:vararg
 .if .Lstep >= .Lfrom && .Lstep < .Lto
 	\insn
@@ -67,8 +64,11 @@
 	.set .Lstream_size, .Lemitted
 .endm
 
-/* After that, a unit of both.  It leaves the window ready for the hash alone. */
-.macro _stream_and_hash stream, delay=DELAY
+/*
+ * After that, a unit of both.  The hash starts \delay steps late, so that it does
+ * not wait for its input.  This leaves the window ready for the hash alone.
+ */
+.macro _stream_and_hash stream, delay
 	.set .Ldelay, \delay
 	_hash_until	0
 	.set .Lsteps, .Lstep

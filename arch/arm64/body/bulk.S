@@ -175,7 +175,7 @@
 	subs		LEN, LEN, #UNIT
 	b.lo		.Lshort\@
 .Lunit\@:
-	_stream_and_hash \stream\()_unit
+	_stream_and_hash \stream\()_unit, 7
 	_advance
 .if WIDE
 	add		POWER, POWER, #UNIT/2

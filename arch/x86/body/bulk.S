@@ -88,7 +88,7 @@
 .Lnext\@:
 	_apply_unit
 .Lweave\@:
-	_stream_and_hash \stream\()_unit
+	_stream_and_hash \stream\()_unit, DELAY
 .if WIDE
 	add		$(UNIT / 2), POWER
 	jz		.Lgroup_end\@

@@ -31,6 +31,7 @@
 
 .macro _ghash_layout
 	.set WIDE, 0
+	.set DELAY, 7
 	.set POWERING, 0
 	.set UNIT, 8 * VL
 	.set HASH_SCRATCH, 0

@@ -33,6 +33,7 @@
 
 .macro _hash256_layout
 	.set WIDE, 1
+	.set DELAY, 5
 #if VL == 16
 	.set UNIT, 8 * VL
 	.set HASH_SCRATCH, 6 * VL
