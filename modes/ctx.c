@@ -14,7 +14,8 @@
 #include "derive.h"
 
 /* With these, dm-crypt's 32 bytes of AAD just fit in one block of SHA-512. */
-#define LABEL_SIZE 7
+#define LABEL_SIZE	7
+#define SHORT_AAD	32
 
 static noinline int hash_aad(struct shash_desc *desc, struct gemcrypt_message *m)
 {
@@ -39,26 +40,34 @@ static noinline int hash_context(const struct gemcrypt_aead *aead,
 				 struct gemcrypt_message *m,
 				 const char label[LABEL_SIZE], u8 w[SHA512_DIGEST_SIZE])
 {
-	SHASH_DESC_ON_STACK(desc, aead->sha512);
+	__uninitialized SHASH_DESC_ON_STACK(desc, aead->sha512);
 	struct {
 		u8 label[LABEL_SIZE], k[XAES_KEY_SIZE], u[12], v[12];
-	} head __uninitialized;
+		u8 rest[SHORT_AAD + XAES_TAG_SIZE];
+	} in __uninitialized;
+	size_t head = sizeof(in) - sizeof(in.rest);
 	int err, i;
 
-	memcpy(head.label, label, LABEL_SIZE);
-	memcpy(head.k, aead->k.rk, XAES_KEY_SIZE);
+	memcpy(in.label, label, LABEL_SIZE);
+	memcpy(in.k, aead->k.rk, XAES_KEY_SIZE);
 	for (i = 0; i < 3; i++) {
-		put_unaligned_be32(m->u[i], head.u + 4 * i);
-		put_unaligned_be32(m->v[i], head.v + 4 * i);
+		put_unaligned_be32(m->u[i], in.u + 4 * i);
+		put_unaligned_be32(m->v[i], in.v + 4 * i);
 	}
 
 	desc->tfm = aead->sha512;
-	err = crypto_shash_init(desc) ?:
-	      crypto_shash_update(desc, (const u8 *)&head, sizeof(head)) ?:
-	      hash_aad(desc, m) ?:
-	      crypto_shash_finup(desc, w, XAES_TAG_SIZE, w);
+	if (m->aad_len <= SHORT_AAD) {
+		gemcrypt_read(&m->aad, in.rest, m->aad_len);
+		memcpy(in.rest + m->aad_len, w, XAES_TAG_SIZE);
+		err = crypto_shash_digest(desc, (u8 *)&in, head + m->aad_len + XAES_TAG_SIZE, w);
+	} else {
+		err = crypto_shash_init(desc) ?:
+		      crypto_shash_update(desc, (u8 *)&in, head) ?:
+		      hash_aad(desc, m) ?:
+		      crypto_shash_finup(desc, w, XAES_TAG_SIZE, w);
+	}
 	shash_desc_zero(desc);
-	gemcrypt_wipe(&head, sizeof(head));
+	gemcrypt_wipe(&in, sizeof(in));
 	return err;
 }
 

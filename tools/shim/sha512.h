@@ -22,4 +22,10 @@ int crypto_shash_init(struct shash_desc *desc);
 int crypto_shash_update(struct shash_desc *desc, const u8 *data, unsigned int len);
 int crypto_shash_finup(struct shash_desc *desc, const u8 *data, unsigned int len, u8 *out);
 
+static inline int crypto_shash_digest(struct shash_desc *desc, const u8 *data,
+				      unsigned int len, u8 *out)
+{
+	return crypto_shash_init(desc) ?: crypto_shash_finup(desc, data, len, out);
+}
+
 #endif /* _GEMCRYPT_SHIM_SHA512_H */
