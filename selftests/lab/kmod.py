@@ -28,6 +28,9 @@ echo "# kmemleak found: ${leaks:-nothing}"
 [ -z "$leaks" ]
 """
 
+# A second emulated CPU slows a script that has no use for it.  Bochs has only one.
+SECOND_CPU = "online=/sys/devices/system/cpu/cpu1/online; [ ! -e $online ] || echo {} >$online"
+
 # What a kernel may say at any moment, when its emulated CPU stalls.
 NOISE = re.compile(r"(clocksource|hrtimer|sched|sched_clock|tsc|random|NOHZ[\w -]*):|TSC found")
 
@@ -79,8 +82,8 @@ def short_run(row: matrix.Row, seed: int, first: str, files: Path) -> Result:
     cases = dict.fromkeys(row.impls, 200 if row.emulator == "bochs" else 1000)
     with _share(seed, 2) as share:
         shutil.copytree(files, share, dirs_exist_ok=True)
-        result = row.run(f"{first}\n{_script(cases, seed)}", modules=modules(row.kernel),
-                         share=share, cpus=2)
+        script = [SECOND_CPU.format(0), first, SECOND_CPU.format(1), _script(cases, seed)]
+        result = row.run("\n".join(script), modules=modules(row.kernel), share=share, cpus=2)
     return _check(result, cases, skips=True)
 
 

@@ -24,6 +24,11 @@ QUICK_BOOT = "cryptomgr.notests acpi=noirq"
 # much cheaper than building the network stack.
 NO_TCP = "CFLAGS_request_sock.o=-D__reqsk_free=sys_ni_syscall"
 
+# KASAN checks the code that handles our keys, requests and names, and any external module.
+# Checking the scheduler, the memory manager and the rest would only make the guests crawl.
+CHECKED = "crypto lib block drivers/md arch/x86/crypto fs/crypto fs/ext4 fs/f2fs fs/ubifs"
+KASAN = f"KASAN_SANITIZE=$(if $(filter $(addsuffix /%,{CHECKED}),$(obj)/),,n)"
+
 
 def debug() -> Kernel:
     """Return Linux 6.12 with KASAN, UBSAN and lockdep.  gemcrypt is an external module."""
@@ -65,7 +70,7 @@ def _kernel(name: str, series: str, *, built_in: bool) -> Kernel:
             if built_in:
                 run([COPY_TO_KERNEL, tree])
             _configure(tree, settings)
-            run(["make", JOBS, NO_TCP, "bzImage", "modules"], tree)
+            run(["make", JOBS, NO_TCP, KASAN, "bzImage", "modules"], tree)
             shutil.copy(tree / "arch/x86/boot/bzImage", out)
 
     with cache.scratch() as module:
@@ -74,7 +79,7 @@ def _kernel(name: str, series: str, *, built_in: bool) -> Kernel:
             shutil.copy(COPY_TO_KERNEL, module / "gemcrypt")
         # A tree that was deleted and copied again has the same path, but nothing built in it.
         copied = (tree / "COPYING").stat().st_ctime_ns
-        inputs = (f"{tree} {copied}", PATCHES[series], module / "gemcrypt")
+        inputs = (f"{tree} {copied} {KASAN}", PATCHES[series], module / "gemcrypt")
         out = cache.fixture(f"linux-{name}", inputs, build,
                             f"building the {name} kernel (a quarter of an hour, the first time)")
     return Kernel(name, out / "bzImage", tree)
