@@ -40,7 +40,7 @@ static noinline int hash_context(const struct gemcrypt_aead *aead,
 				 struct gemcrypt_message *m,
 				 const char label[LABEL_SIZE], u8 w[SHA512_DIGEST_SIZE])
 {
-	__uninitialized SHASH_DESC_ON_STACK(desc, aead->sha512);
+	SHASH_DESC_ON_STACK(desc, aead->sha512);
 	struct {
 		u8 label[LABEL_SIZE], k[XAES_KEY_SIZE], u[12], v[12];
 		u8 rest[SHORT_AAD + XAES_TAG_SIZE];
