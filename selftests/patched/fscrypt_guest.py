@@ -66,8 +66,10 @@ REFUSED = [
         Policy(mode, mode, IV_INO_LBLK_64))),
 ]
 
+# Left lazy, ext4 would finish its inode table during whichever mount lasted long enough.
 MKFS = {
-    "ext4": f"mkfs.ext4 -q -b 4096 -N 1024 -O encrypt,stable_inodes -U {fscrypt.UUID} $0",
+    "ext4": "mkfs.ext4 -q -b 4096 -N 1024 -E lazy_itable_init=0 -O encrypt,stable_inodes "
+            f"-U {fscrypt.UUID} $0",
     "f2fs": f"mkfs.f2fs -q -O encrypt -U {fscrypt.UUID} $0",
     "ubifs": "ubiattach -m 0 && ubimkvol /dev/ubi0 -m -N test",
 }
