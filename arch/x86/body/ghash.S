@@ -7,22 +7,19 @@
  * are summed in those three parts, and only the sum is put together and reduced.
  */
 
-/*
- * lo, mi, hi = a * k.  Half \half of \kmid is k's lo ^ hi.  Here and below, \mark
- * goes before each instruction, if it is given.
- */
-.macro _mul a, k, kmid, half, lo, mi, hi, mark
-	\mark vpshufd	$0x4e, \a, \mi
-	\mark vpclmulqdq $0x00, \k, \a, \lo
-	\mark VXOR	\a, \mi, \mi
-	\mark vpclmulqdq $0x11, \k, \a, \hi
-	\mark vpclmulqdq $(\half << 4), \kmid, \mi, \mi
+/* lo, mi, hi = a * k.  Half \half of \kmid is k's lo ^ hi. */
+.macro _mul a, k, kmid, half, lo, mi, hi
+	vpshufd		$0x4e, \a, \mi
+	vpclmulqdq	$0x00, \k, \a, \lo
+	VXOR		\a, \mi, \mi
+	vpclmulqdq	$0x11, \k, \a, \hi
+	vpclmulqdq	$(\half << 4), \kmid, \mi, \mi
 .endm
 
 /*
  * Reduce the three parts into \hi.  Each step cancels the lowest 64 bits with a
  * multiple of the modulus: its top bits take a multiply, and its term z^128 only
- * exchanges two halves.
+ * exchanges two halves.  \mark, if given, goes before each instruction.
  */
 .macro _reduce lo, mi, hi, t, mark
 	\mark vpclmulqdq $0x10, .Lmodulus(%rip), \lo, \t
