@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
+version := $(shell cat $(dir $(lastword $(MAKEFILE_LIST)))VERSION)
+
 obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_CRYPTO_GEMCRYPT)) += gemcrypt.o
 
 gemcrypt-y := module.o backend.o known_answers.o template.o gem_glue.o kcxaes_glue.o
@@ -19,6 +21,7 @@ endif
 
 ccflags-y := -I$(src)/include $(arch-flags)
 asflags-y := $(ccflags-y)
+CFLAGS_module.o := -DGEMCRYPT_VERSION='"$(version)"'
 
 # Bitsliced round keys are 64-bit words on every CPU, so allow the 64-bit frame size.
 ifndef CONFIG_64BIT

@@ -1,15 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 WORKERS ?= 2
-SETUP ?= selftests/lab/setup.sh
+SETUP ?= tools/lab/setup.sh
+
+GEMCRYPT_VERSION := $(shell cat VERSION)
+MODULE_SOURCES = $(shell packaging/module-sources.sh)
 
 PY = PYTHONPATH=$(CURDIR)/tools:$(CURDIR)/selftests PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
 LAB = $(PY) -m lab
 PYTEST = $(PY) -m pytest -n $(WORKERS) --dist loadgroup $(PYTEST_FLAGS)
 
-.PHONY: modules install headers clean setup demo test test-all lint bench-fio help
+.PHONY: modules install headers clean setup demo test test-all test-slow lint bench-fio help
 
 modules: headers ## build gemcrypt.ko for the running kernel, or the one in KDIR= (the default)
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -38,13 +42,16 @@ setup: ## install the Debian packages that the tests need
 
 demo: ## boot Debian's Linux 6.12 under QEMU and show the ciphers at work
 	@$(SETUP) lab
-	@$(LAB) run --cpus 2 selftests/lab/demo.sh
+	@$(LAB) run --cpus 2 selftests/demo.sh
 
 test: setup ## run the quick tests, natively and in a guest
 	$(PYTEST) -m quick
 
-test-all: setup ## run every test, on every supported kernel and back end
+test-all: setup ## run all but the slowest tests, on every supported kernel and back end
 	$(PYTEST)
+
+test-slow: setup ## run the slowest tests, which CI leaves out
+	$(PYTEST) -m slow
 
 lint: setup ## run checkpatch, sparse, W=1, shellcheck, ruff and mypy
 	@$(PY) -m lab.lint $(CHECKS)
@@ -56,4 +63,4 @@ help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / { printf "  %-16s%s\n", $$1, $$2 }' \
 		$(MAKEFILE_LIST)
 
-include $(wildcard mk/*.mk)
+include $(sort $(wildcard mk/*.mk))

@@ -77,6 +77,6 @@ module_exit(gemcrypt_exit);
 
 MODULE_DESCRIPTION("KohiNoor and DaryaiNoor wide-block ciphers, and the KC-XAES family of AEADs");
 MODULE_LICENSE("GPL");
-MODULE_VERSION("1.0.0");
+MODULE_VERSION(GEMCRYPT_VERSION);
 MODULE_SOFTDEP("pre: sha512 " GEMCRYPT_ARCH_AES);
 GEMCRYPT_IMPORT_NS("CRYPTO_INTERNAL");

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The module's own source, built for user space over tools/shim/. Another compiler, target or
+# The module's own source, built for user space over lib/shim/. Another compiler, target or
 # set of flags gets its own NATIVE directory.
 
 NATIVE ?= build/native
@@ -8,11 +8,14 @@ NATIVE_FLAGS ?=
 
 native_cpu := $(firstword $(subst -, ,$(shell $(NATIVE_CC) -dumpmachine 2>/dev/null)))
 native_arch := $(filter x86 arm64,$(patsubst x86_64,x86,$(patsubst aarch64,arm64,$(native_cpu))))
-native_cflags := -std=gnu11 -O2 -g -fPIE -fno-strict-aliasing -Wall -Wno-pointer-sign \
-	$(CPPFLAGS) $(CFLAGS) -D_GNU_SOURCE -Itools/shim -Iinclude -I. \
+native_cflags := -std=gnu11 -O2 -g -fPIC -fno-strict-aliasing -Wall -Wno-pointer-sign \
+	$(CPPFLAGS) $(CFLAGS) -D_GNU_SOURCE -Ilib/shim -Iinclude -I. -Itools/harness \
 	$(patsubst x86,-DGEMCRYPT_X86,$(patsubst arm64,-DGEMCRYPT_ARM64,$(native_arch))) $(NATIVE_FLAGS)
 
-native_sources := backend.c $(wildcard modes/*.c generic/*.c tools/shim/*.c $(native_arch:%=arch/%/*.S))
+# The C files at the top of the tree face the kernel, but for backend.c.  Assembly in deeper
+# folders is included by the files here.
+native_sources := backend.c $(filter %.c,$(filter-out $(wildcard *.c),$(MODULE_SOURCES))) \
+	$(wildcard lib/*.c lib/shim/*.c $(native_arch:%=arch/%/*.S))
 native_objects := $(native_sources:%=$(NATIVE)/%.o)
 native_tests := $(addprefix $(NATIVE)/,compare constant_time contract fuzz huge stack watch)
 
@@ -28,10 +31,10 @@ $(NATIVE)/libgemcrypt.a: $(native_objects)
 	$(AR) rcs $@ $^
 
 $(native_tests): $(NATIVE)/%: $(NATIVE)/selftests/native/%.c.o \
-		$(NATIVE)/selftests/native/harness.c.o $(NATIVE)/selftests/native/case.c.o $(NATIVE)/libgemcrypt.a
+		$(NATIVE)/tools/harness/harness.c.o $(NATIVE)/selftests/native/case.c.o $(NATIVE)/libgemcrypt.a
 	$(NATIVE_CC) $(native_cflags) -Wl,-z,now $^ -o $@
 
-$(NATIVE)/bench: $(NATIVE)/tools/bench/bench.c.o $(NATIVE)/selftests/native/harness.c.o \
+$(NATIVE)/bench: $(NATIVE)/tools/bench/bench.c.o $(NATIVE)/tools/harness/harness.c.o \
 		$(patsubst %,$(NATIVE)/%.o,$(wildcard tools/bench/ports_$(native_arch).S)) \
 		$(BENCH_PEERS) $(NATIVE)/libgemcrypt.a
 	$(NATIVE_CC) $(native_cflags) $^ -o $@

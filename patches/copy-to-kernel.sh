@@ -10,17 +10,9 @@ die() {
 	exit 1
 }
 
-# List the module's source files in the directory $1.
-sources() (
-	cd "$1"
-	for path in Kbuild Kconfig ./*.[ch] include modes generic arch; do
-		[ ! -e "$path" ] || find "$path" -type f ! -name '*.mod.c' \
-			\( -name '*.[chS]' -o -name Kbuild -o -name Kconfig \)
-	done
-)
-
 [ $# -eq 1 ] || die "usage: $0 KERNEL_SOURCE_TREE"
 from=$(dirname "$(readlink -f "$0")")/..
+sources=$from/packaging/module-sources.sh
 crypto=$1/crypto
 to=$crypto/gemcrypt
 
@@ -29,10 +21,10 @@ if [ ! -f "$crypto/algapi.c" ] || ! grep -q '^endif.*# if CRYPTO$' "$crypto/Kcon
 fi
 
 mkdir -p "$to"
-for file in $(sources "$to"); do
+for file in $("$sources" "$to"); do
 	[ -e "$from/$file" ] || rm "$to/$file"
 done
-for file in $(sources "$from"); do
+for file in $("$sources" "$from"); do
 	cmp -s "$from/$file" "$to/$file" || install -D -m 644 "$from/$file" "$to/$file"
 done
 

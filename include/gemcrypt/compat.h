@@ -4,7 +4,7 @@
  * between the kernels that we support.  Stable trees backport freely, so we
  * test for features and never for a version number.
  *
- * tools/shim/ replaces this header to build the same files in user space.
+ * lib/shim/ replaces this header to build the same files in user space.
  */
 #ifndef _GEMCRYPT_COMPAT_H
 #define _GEMCRYPT_COMPAT_H

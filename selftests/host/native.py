@@ -8,7 +8,7 @@ import cases
 
 from lab import cache
 from lab.host import CHECKOUT, run, tool
-from lab.seeds import SEED
+from runners.seeds import SEED
 
 SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 FLAVOURS = {

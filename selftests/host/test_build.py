@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
-from lab import kbuild, kernels, kselftests, vm
+from lab import kbuild, kernels, vm
 from lab.host import CHECKOUT, JOBS, LabError, run
+from runners import kselftests
 
 # Debian configured its kernel for GCC.  These undo the options that clang does not take,
 # and silence what that configuration makes it say about asm/percpu.h.

@@ -6,9 +6,10 @@ import lzma
 
 import pytest
 
-from lab import golden, kernels, kmod_vectors, vm
+from lab import kernels, vm
 from model import aead, gem
 from model.util import split
+from runners import golden, kmod_vectors
 
 DATA = b"".join(b"%015d\n" % line for line in range(512))
 INTERLEAVE = 512 * 1024  # the data that follows each of dm-integrity's runs of tags

@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from lab import boot, cache, docs, system
+from lab import cache, docs, system
 from lab.host import CHECKOUT
+from runners import boot
 
 PAGE = "Documentation/install.rst"
 

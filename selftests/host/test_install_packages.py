@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from lab import boot, cache, docs, system
+from lab import cache, docs, system
+from runners import boot
 
 pytestmark = pytest.mark.xdist_group("packages")
 

@@ -7,10 +7,11 @@ import shutil
 
 import pytest
 
-from lab import docs, kbuild, kernels, kmod, kselftests, matrix, vm
+from lab import docs, kbuild, kernels, matrix, vm
 from lab.host import CHECKOUT
-from lab.seeds import SEED
 from model import aead, gem
+from runners import kmod, kselftests
+from runners.seeds import SEED
 
 IMPL = "/sys/module/gemcrypt/parameters/impl"
 RESTRICT = "/proc/sys/crypto/af_alg_restrict"

@@ -5,9 +5,10 @@ import subprocess
 
 import pytest
 
-from lab import cache, docs, kselftests, tap
+from lab import cache, docs, tap
 from lab.guest import Result
 from lab.host import CHECKOUT, LabError, run
+from runners import kselftests
 
 pytestmark = pytest.mark.quick
 

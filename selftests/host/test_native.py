@@ -10,9 +10,9 @@ import pytest
 
 import vectors
 from lab.host import CHECKOUT, LabError, run, tool
-from lab.seeds import SEED
 from model import aead, known_answers
 from native import case_file, compare, impls_here, program
+from runners.seeds import SEED
 
 quick = pytest.mark.quick
 

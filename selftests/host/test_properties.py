@@ -4,7 +4,7 @@
 import re
 
 from lab import kernels, vm
-from lab.seeds import SEED
+from runners.seeds import SEED
 
 
 def test_commitment_and_wide_blocks():

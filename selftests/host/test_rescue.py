@@ -15,10 +15,10 @@ from pathlib import Path
 
 import pytest
 
-from lab import luks, volumes
-from lab.host import CHECKOUT, tool
-from lab.volumes import DATA, KEY, PASSPHRASE, PLAIN
+from lab.host import tool
 from model import gem
+from runners import luks, volumes
+from runners.volumes import DATA, KEY, PASSPHRASE, PLAIN
 
 FAILED, USAGE, WRONG_KEY, INCOMPLETE = 1, 2, 3, 4
 HEADER = 1 << 20
@@ -338,20 +338,3 @@ def test_on_a_terminal(desk, volume):
     assert desk.out == DATA
     os.close(keyboard)
     os.close(terminal)
-
-
-@pytest.mark.quick
-@pytest.mark.parametrize("page", ["rescue/gemcrypt-rescue.1", "check/gemcrypt-check.8"])
-def test_help_version_and_man_page_agree(page):
-    name = Path(page).stem
-
-    def output(*command):
-        return subprocess.run(command, capture_output=True, text=True, check=True)
-
-    version = (CHECKOUT / "VERSION").read_text()
-    assert output(volumes.tools() / name, "--version").stdout == f"{name} {version}"
-    options = set(re.findall(r"--[a-z-]+", output(volumes.tools() / name, "--help").stdout))
-    manual = output(tool("man"), "--warnings", "--nh", "-E", "ascii", CHECKOUT / "tools" / page)
-    assert manual.stderr == ""
-    assert len(options) >= 3
-    assert options <= set(re.findall(r"--[a-z-]+", manual.stdout))

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from lab import docs, kmod, soak, stress
+from lab import docs
 from lab.host import CHECKOUT, LabError, run
+from runners import kmod, soak, stress
 
 
 def test_the_manuals_example():

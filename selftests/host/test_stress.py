@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """dm-crypt under stress, on a kernel whose softirqs can find SIMD in use."""
 
-from lab import kernels, stress
-from lab.seeds import SEED
+from lab import kernels
+from runners import stress
+from runners.seeds import SEED
 
 
 def test_dm_crypt():

@@ -3,10 +3,11 @@
 
 import pytest
 
-from lab import docs, kbuild, kernels, vm, volumes
+from lab import docs, kbuild, kernels, vm
 from lab.host import CHECKOUT, run
-from lab.volumes import DATA, KEY
 from model import aead, gem
+from runners import volumes
+from runners.volumes import DATA, KEY
 
 RECOVERY = ["Back up the header", "Read a volume without the module", "A damaged header or disk",
             "Part of a volume", "A volume with no header", "Move back to XTS by copying",
@@ -17,7 +18,7 @@ RECOVERY = ["Back up the header", "Read a volume without the module", "A damaged
 def share(tmp_path):
     """Return a directory for /share that holds the example."""
     run(["cc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", tmp_path / "kcapi-example",
-         CHECKOUT / "tools/examples/kcapi-example.c", "-lkcapi"])
+         CHECKOUT / "commands/examples/kcapi-example.c", "-lkcapi"])
     return tmp_path
 
 

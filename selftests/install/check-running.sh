@@ -103,7 +103,7 @@ luks1_keyslot() {
 }
 
 set_keyslot_cipher() {
-	PYTHONPATH=$SELFTESTS python3 -c "from lab import luks
+	PYTHONPATH=$SELFTESTS python3 -c "from runners import luks
 luks.edit('luks2', 'keyslots.0.area.encryption', '$1')"
 }
 

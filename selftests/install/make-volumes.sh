@@ -46,7 +46,7 @@ format detached 0 --cipher "$DARYAINOOR" --header detached.header
 fill data --key-file passphrase --header detached.header detached
 
 format iv-tweak 2048 --cipher "$DARYAINOOR" --sector-size 4096
-python3 -c 'from lab import luks; luks.edit("iv-tweak", "segments.0.iv_tweak", str(2**40 + 8))'
+python3 -c 'from runners import luks; luks.edit("iv-tweak", "segments.0.iv_tweak", str(2**40 + 8))'
 fill data --key-file passphrase iv-tweak
 
 format ext4 2048 --cipher "$DARYAINOOR"

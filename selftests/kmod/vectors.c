@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reads the file of vectors that selftests/lab/kmod_vectors.py writes
+ * Reads the file of vectors that selftests/runners/kmod_vectors.py writes
  *
  * It is a file_header, then for each algorithm an alg_header and its vectors.
  * A vector is a vector_header, the key, the IV, the AAD, the plaintext, and the

@@ -12,7 +12,7 @@
 #include <time.h>
 
 #include "bench.h"
-#include "selftests/native/harness.h"
+#include "harness.h"
 
 #define MAX_SUBJECTS	64
 #define TURN_NS		40000

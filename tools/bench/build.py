@@ -43,7 +43,7 @@ def build_peer(prefix: str, arch: str, series: str, out: Path) -> Path:
     run([f"{prefix}gcc", "-r", "-Wa,--noexecstack", "-I", out, "-include", HERE / "peer_prelude.S",
          *(tree / f"{name}.S" for name in PEER_SOURCES[arch, series]), "-o", assembly])
     run([f"{prefix}gcc", "-r", "-O2", "-Wall", "-fno-strict-aliasing", "-mgeneral-regs-only",
-         "-Itools/shim", "-Iinclude", f"-DGEMCRYPT_{arch.upper()}", f"-DADD_PEERS={entry}",
+         "-Ilib/shim", "-Iinclude", f"-DGEMCRYPT_{arch.upper()}", f"-DADD_PEERS={entry}",
          f'-DPEER="linux-{".".join(numbers)}"', f"-DNEWEST={int(series == 'newest')}",
          HERE / f"peer_{arch}.c", assembly, "-o", whole], CHECKOUT)
     run([f"{prefix}objcopy", "--keep-global-symbol", entry, whole])

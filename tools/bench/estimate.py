@@ -34,7 +34,7 @@ def estimates() -> dict[str, float]:
     """Cycles per byte."""
     found = {}
     with cache.scratch() as tmp:
-        run(["aarch64-linux-gnu-gcc", "-c", "-Itools/shim", "-Iinclude", "-DGEMCRYPT_ARM64",
+        run(["aarch64-linux-gnu-gcc", "-c", "-Ilib/shim", "-Iinclude", "-DGEMCRYPT_ARM64",
              "arch/arm64/ce.S", "-o", tmp / "ce.o"], CHECKOUT)
         for function, names in LOOPS.items():
             code = run(["aarch64-linux-gnu-objdump", f"--disassemble=gemcrypt_{function}_ce",

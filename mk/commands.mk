@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The commands for users.  Each folder's command.mk has the rule for build/gemcrypt-FOLDER.  Its
+# man page says where it is installed: section 1 in bin, and section 8 in sbin.
+
+COMMAND_PAGES = $(wildcard commands/*/gemcrypt-*.[18])
+COMMAND_CFLAGS = -std=gnu11 -O2 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
+	-D_FILE_OFFSET_BITS=64 -Ilib -DGEMCRYPT_VERSION='"$(GEMCRYPT_VERSION)"' \
+	$(CPPFLAGS) $(CFLAGS)
+
+# $(call link-command,PKG-CONFIG NAMES,DEBIAN PACKAGES) is the recipe for a command in C.
+define link-command
+@pkg-config --exists $(1) || { echo "On Debian: apt-get install pkgconf $(2)" >&2; exit 1; }
+$(CC) $(COMMAND_CFLAGS) $$(pkg-config --cflags $(1)) $(LDFLAGS) -o $@ $(filter %.c,$^) \
+	$(filter %.a,$^) $$(pkg-config --libs $(1))
+endef
+
+.PHONY: tools stage-tools
+
+tools: $(addprefix build/,$(basename $(notdir $(COMMAND_PAGES)))) ## build the commands in build/
+
+stage-tools: tools
+	for page in $(COMMAND_PAGES); do \
+		section=$${page##*.} name=$$(basename $${page%.*}); \
+		case $$section in 1) bin=bin ;; *) bin=sbin ;; esac; \
+		install -D build/$$name $(DESTDIR)$(PREFIX)/$$bin/$$name && \
+		install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man$$section $$page || exit; \
+	done
+
+include $(wildcard commands/*/command.mk)

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Boot an installed system as a machine would: with its own kernel and initramfs."""
+
+import os
+import re
+import select
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+from lab import guest, vm
+from lab.host import CHECKOUT, Command, LabError, run, tail, tool
+from lab.system import STAND_INS, System
+
+from . import volumes
+
+PROMPT = re.compile("unlock disk|enter passphrase")
+HEADER_SIZE = 1 << 20
+TIMEOUT = 600
+
+BALLAST = ("root", "srv", "tmp", "usr/include", "usr/lib/gcc", "usr/share/doc", "usr/share/man",
+           "usr/src", "var/cache/apt", "var/lib/apt/lists", "proc", "sys")
+MAIN = """\
+#!/bin/sh
+export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
+mkdir -p /dev/shm
+mount -t securityfs none /sys/kernel/security 2>/dev/null
+bash -eu -o pipefail /script
+echo "lab: script exited with $?"
+reboot -ff
+"""
+SERVICE = "[Service]\nType=oneshot\nStandardInput=tty\nExecStart=/main\n"
+
+# Arguments that start the script: as a service, or in systemd's place, which is much quicker.
+UNDER_SYSTEMD = "systemd.unit=main.service"
+AS_INIT = "init=/main"
+CMDLINE = (f"console=ttyS0 {guest.CMDLINE} loglevel=5 cryptomgr.notests rw rd.retry={TIMEOUT} "
+           f"systemd.show_status=error systemd.default_timeout_start_sec={TIMEOUT}")
+ESCAPES = re.compile(r"\x1b\[[0-9;=?]*[A-Za-z]|\r")
+
+# A script's lines that assert_booted() looks for.
+REPORT = """
+    uname -r
+    cryptsetup status root
+    grep '^driver.*daryainoor' /proc/crypto
+    findmnt -no SOURCE /
+"""
+
+
+def assert_booted(screen: str, release: str) -> None:
+    assert f"\n{release}\n" in screen, screen
+    assert re.search(r"type: +LUKS2\n +cipher: +capi:daryainoor\(aes\)-plain64", screen), screen
+    # The inner cipher was chosen in the initramfs, so the accelerated driver was there.
+    assert "daryainoor-aesni(aes-aesni)" in screen, screen
+    assert "\n/dev/mapper/root\n" in screen, screen
+
+
+def plain_disk(system: System, script: str, disk: Path) -> Path:
+    """Make an ext4 image of a system that runs a script once it has booted."""
+    tree = disk.with_suffix(".tree")
+    run(["cp", "-al", system.root, tree])
+    for name in BALLAST:
+        shutil.rmtree(tree / name)
+        (tree / name).mkdir()
+    for name in (*STAND_INS, "etc/fstab"):
+        if name != "usr/bin/sudo":
+            (tree / name).unlink(missing_ok=True)
+    System(tree).write({"script": script, "main": MAIN, "etc/systemd/system/main.service": SERVICE})
+    run(["mke2fs", "-q", "-t", "ext4", "-b", "4096", "-O", "^has_journal", "-d", tree, disk,
+         "768M"])
+    shutil.rmtree(tree)
+    return disk
+
+
+def encrypted_disk(plain: Path, disk: Path) -> Path:
+    """Put an image into a DaryaiNoor LUKS2 volume, whose header cryptsetup has made."""
+    program = disk.with_suffix(".encrypt")
+    run(["cc", "-O2", "-I", CHECKOUT / "lib", "-o", program,
+         CHECKOUT / "selftests/install/encrypt-image.c", volumes.tools() / "native/libgemcrypt.a"])
+    disk.write_bytes((volumes.made() / "root").read_bytes()[:HEADER_SIZE])
+    run(["sh", "-c", '"$0" "$1" <"$2" >>"$3"', program, volumes.made() / "key", plain, disk])
+    return disk
+
+
+def directly(system: System, release: str, disk: Path, arguments: str) -> str:
+    """Boot from an encrypted disk, type its passphrase, and return what the console showed."""
+    program, _, _, cpu = vm.MACHINES["amd64"]
+    command: Command = [
+        tool(program), "-nodefaults", "-no-user-config", "-display", "none", "-nic", "none",
+        "-no-reboot", "-accel", "tcg", "-cpu", cpu, "-m", "1024", "-serial", "stdio",
+        "-drive", f"file={disk},format=raw,if=virtio,snapshot=on",
+        "-kernel", system.root / f"boot/vmlinuz-{release}",
+        "-initrd", system.root / f"boot/initrd.img-{release}", "-append", f"{CMDLINE} {arguments}"]
+    raw, screen, answered = b"", "", 0
+    deadline = time.monotonic() + TIMEOUT
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, bufsize=0) as machine:
+        assert machine.stdin and machine.stdout
+        try:
+            while time.monotonic() < deadline and "Press Enter for maintenance" not in screen:
+                if select.select([machine.stdout], [], [], 1)[0]:
+                    if not (data := os.read(machine.stdout.fileno(), 65536)):
+                        break
+                    raw += data
+                    screen = ESCAPES.sub("", raw.decode(errors="replace"))
+                # Type only after a second's quiet, since a prompt discards what came early.
+                elif PROMPT.search(screen, answered):
+                    if answered:
+                        raise LabError(f"the passphrase did not unlock the disk:\n{tail(screen)}")
+                    machine.stdin.write(volumes.PASSPHRASE + b"\n")
+                    answered = len(screen)
+        finally:
+            machine.kill()
+    if not answered:
+        raise LabError(f"the machine never asked for the passphrase:\n{tail(screen)}")
+    return guest.Result(screen, screen).check().output

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The files of selftests/golden, which its README describes."""
+
+import json
+
+from lab.host import CHECKOUT
+
+from .kmod_vectors import Vector
+
+DIRECTORY = CHECKOUT / "selftests/golden"
+VOLUMES = sorted(path.name.removesuffix(".img.xz") for path in DIRECTORY.glob("*.img.xz"))
+
+
+def messages() -> list[Vector]:
+    return [Vector(entry.pop("name"), **{k: bytes.fromhex(v) for k, v in entry.items()})
+            for entry in json.loads((DIRECTORY / "messages.json").read_text())]
