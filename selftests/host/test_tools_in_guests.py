@@ -42,10 +42,6 @@ def test_rescue_on_devices_and_in_the_manual(tmp_path):
     selftest("6.1", "rescue-devices.sh", tmp_path, modules=[])
 
 
-def test_check_on_the_newest_kernel(share):
-    selftest("newest", "check-running.sh", share)
-
-
 def test_libkcapi_example(share):
     longest, nonce = 65536 - 48, DATA[-24:]
     sealed = nonce + aead.seal("kc-xaes", KEY, nonce, b"", DATA[:100])

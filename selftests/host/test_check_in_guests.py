@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""gemcrypt-check, where a real kernel decides whether it is right."""
+
+from lab import kernels, vm
+from lab.host import CHECKOUT, run
+from runners import volumes
+
+
+def test_running_kernel_and_open_volumes(tmp_path):
+    run(["cc", "-o", tmp_path / "kcapi-example", CHECKOUT / "commands/examples/kcapi-example.c",
+         "-lkcapi"])
+    vm.run(kernels.debian("newest"), f"""
+        # libcryptsetup cannot read from 9p.
+        mkdir /tmp/volumes
+        (cd {volumes.made()}; cp da* de* key pas* /tmp/volumes)
+        PATH=$PATH:/share:{volumes.tools()} VOLUMES=/tmp/volumes selftests/install/check-running.sh
+        """, share=tmp_path).tap.check()
