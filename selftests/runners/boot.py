@@ -7,11 +7,12 @@ import select
 import shutil
 import subprocess
 import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from lab import guest, vm
+from lab import guest, kernels, vm
 from lab.host import CHECKOUT, Command, LabError, run, tail, tool
-from lab.system import STAND_INS, System
+from lab.system import CIPHER, STAND_INS, UUID, System
 
 from . import volumes
 
@@ -19,8 +20,9 @@ PROMPT = re.compile("unlock disk|enter passphrase")
 HEADER_SIZE = 1 << 20
 TIMEOUT = 600
 
-BALLAST = ("root", "srv", "tmp", "usr/include", "usr/lib/gcc", "usr/share/doc", "usr/share/man",
-           "usr/src", "var/cache/apt", "var/lib/apt/lists", "proc", "sys")
+BALLAST = ("root", "srv", "tmp", "usr/include", "usr/lib/gcc", "usr/lib/git-core", "usr/share/doc",
+           "usr/share/lintian", "usr/share/man", "usr/src", "var/cache/apt", "var/lib/apt/lists",
+           "proc", "sys")
 MAIN = """\
 #!/bin/sh
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
@@ -43,30 +45,37 @@ ESCAPES = re.compile(r"\x1b\[[0-9;=?]*[A-Za-z]|\r")
 REPORT = """
     uname -r
     cryptsetup status root
-    grep '^driver.*daryainoor' /proc/crypto
+    grep '^driver' /proc/crypto
     findmnt -no SOURCE /
 """
 
 
-def assert_booted(screen: str, release: str) -> None:
+def assert_booted(screen: str, release: str, cipher: str = CIPHER,
+                  driver: str = "daryainoor-aesni(aes-aesni)") -> None:
     assert f"\n{release}\n" in screen, screen
-    assert re.search(r"type: +LUKS2\n +cipher: +capi:daryainoor\(aes\)-plain64", screen), screen
+    assert re.search(rf"type: +LUKS2\n +cipher: +{re.escape(cipher)}\n", screen), screen
     # The inner cipher was chosen in the initramfs, so the accelerated driver was there.
-    assert "daryainoor-aesni(aes-aesni)" in screen, screen
+    assert driver in screen, screen
     assert "\n/dev/mapper/root\n" in screen, screen
 
 
-def plain_disk(system: System, script: str, disk: Path) -> Path:
-    """Make an ext4 image of a system that runs a script once it has booted."""
+def plain_disk(system: System, script: str, disk: Path,
+               files: Mapping[str, str] | None = None) -> Path:
+    """Make an ext4 image of a system that runs a script once it has booted.
+
+    It has no fstab.  files are added to the image, or replace the system's.
+    """
+    files = {"script": script, "main": MAIN, "etc/systemd/system/main.service": SERVICE,
+             **(files or {})}
     tree = disk.with_suffix(".tree")
     run(["cp", "-al", system.root, tree])
     for name in BALLAST:
         shutil.rmtree(tree / name)
         (tree / name).mkdir()
-    for name in (*STAND_INS, "etc/fstab"):
+    for name in (*STAND_INS, "etc/fstab", *files):
         if name != "usr/bin/sudo":
             (tree / name).unlink(missing_ok=True)
-    System(tree).write({"script": script, "main": MAIN, "etc/systemd/system/main.service": SERVICE})
+    System(tree).write(files)
     run(["mke2fs", "-q", "-t", "ext4", "-b", "4096", "-O", "^has_journal", "-d", tree, disk,
          "768M"])
     shutil.rmtree(tree)
@@ -83,13 +92,44 @@ def encrypted_disk(plain: Path, disk: Path) -> Path:
     return disk
 
 
-def directly(system: System, release: str, disk: Path, arguments: str) -> str:
-    """Boot from an encrypted disk, type its passphrase, and return what the console showed."""
+def formatted_disk(plain: Path, disk: Path, options: str, uuid: str = UUID) -> Path:
+    """Have a guest put an ext4 image, which this shrinks, into a LUKS2 volume of any kind.
+
+    options are shell words for luksFormat.  This is slower than encrypted_disk().
+    """
+    run(["resize2fs", "-M", plain])
+    megabytes = (plain.stat().st_size >> 20) + 16
+    run(["resize2fs", plain, f"{megabytes}M"])
+    # Tags take up to a seventh of the disk.  Every sector needs one, so zeros follow the image.
+    guest.blank_disk(disk, megabytes * 8 // 7 + 16)
+    vm.run(kernels.debian("6.12"), f"""
+        modprobe -a aesni_intel dm-crypt dm-integrity
+        printf %s '{volumes.PASSPHRASE.decode()}' >/tmp/passphrase
+        cryptsetup luksFormat -q --key-file /tmp/passphrase --uuid {uuid} --offset 2048 \\
+            --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --luks2-keyslots-size 896K {options} \\
+            {"--integrity-no-wipe" * ("--integrity" in options)} /dev/vdb
+        cryptsetup open --key-file /tmp/passphrase --integrity-no-journal /dev/vdb root
+        {{ cat /dev/vda; head -c $(($(blockdev --getsize64 /dev/mapper/root) - {megabytes << 20})) \\
+            /dev/zero; }} | dd of=/dev/mapper/root bs=4M iflag=fullblock oflag=direct status=none
+        cryptsetup close root""", disks=[plain, disk])
+    return disk
+
+
+def directly(system: System, release: str, disk: Path, arguments: str, *,
+             disks: Sequence[Path] = (),
+             passphrases: Sequence[bytes] = (volumes.PASSPHRASE,)) -> str:
+    """Boot from a disk, which is left as it was, and return what the console showed.
+
+    disks        raw images, which become /dev/vdb and so on, and keep what is written to them.
+    passphrases  the answers to the prompts, in order.  One prompt more is an error, as is none.
+    """
+    answers = list(passphrases)
     program, _, _, cpu = vm.MACHINES["amd64"]
     command: Command = [
         tool(program), "-nodefaults", "-no-user-config", "-display", "none", "-nic", "none",
         "-no-reboot", "-accel", "tcg", "-cpu", cpu, "-m", "1024", "-serial", "stdio",
         "-drive", f"file={disk},format=raw,if=virtio,snapshot=on",
+        *(word for path in disks for word in ("-drive", f"file={path},format=raw,if=virtio")),
         "-kernel", system.root / f"boot/vmlinuz-{release}",
         "-initrd", system.root / f"boot/initrd.img-{release}", "-append", f"{CMDLINE} {arguments}"]
     raw, screen, answered = b"", "", 0
@@ -106,12 +146,12 @@ def directly(system: System, release: str, disk: Path, arguments: str) -> str:
                     screen = ESCAPES.sub("", raw.decode(errors="replace"))
                 # Type only after a second's quiet, since a prompt discards what came early.
                 elif PROMPT.search(screen, answered):
-                    if answered:
+                    if not answers:
                         raise LabError(f"the passphrase did not unlock the disk:\n{tail(screen)}")
-                    machine.stdin.write(volumes.PASSPHRASE + b"\n")
+                    machine.stdin.write(answers.pop(0) + b"\n")
                     answered = len(screen)
         finally:
             machine.kill()
-    if not answered:
+    if passphrases and not answered:
         raise LabError(f"the machine never asked for the passphrase:\n{tail(screen)}")
     return guest.Result(screen, screen).check().output
