@@ -2,8 +2,8 @@
 #
 # The two ways to install the module and the commands: packages, and DKMS.
 
-DKMS_SOURCES = dkms.conf $(MODULE_SOURCES) \
-	packaging/initramfs/functions.sh $(filter-out %/setup.sh,$(wildcard packaging/dkms/*.sh))
+DKMS_SOURCES = dkms.conf $(MODULE_SOURCES) $(wildcard packaging/dkms/*.sh)
+DKMS_TREE = /usr/src/gemcrypt-$(GEMCRYPT_VERSION)
 DEB_TREE = build/deb/gemcrypt-$(GEMCRYPT_VERSION)
 
 .PHONY: deb dkms-install dkms-uninstall stage-dkms
@@ -15,7 +15,10 @@ stage-dkms:
 		install -D -m $$mode $$file \
 			$(DESTDIR)/usr/src/gemcrypt-$(GEMCRYPT_VERSION)/$$file || exit; \
 	done
-	install -D -m 644 -t $(DESTDIR)/usr/share/gemcrypt packaging/initramfs/functions.sh
+	@mkdir -p build
+	packaging/assemble.sh packaging/initramfs/functions.sh >build/functions.sh
+	install -D -m 644 -t $(DESTDIR)/usr/share/gemcrypt build/functions.sh
+	install -D -m 644 -t $(DESTDIR)$(DKMS_TREE)/packaging/initramfs build/functions.sh
 	install -D packaging/initramfs/initramfs-tools.sh \
 		$(DESTDIR)/usr/share/initramfs-tools/hooks/gemcrypt
 	install -D packaging/initramfs/dracut.sh \
@@ -32,7 +35,8 @@ deb: ## build the packages gemcrypt-dkms and gemcrypt-tools in build/
 dkms-install: tools ## install the module by DKMS, its initramfs hooks and the tools (as root)
 	@rm -rf build/stage
 	@$(MAKE) -s stage-tools stage-dkms DESTDIR=build/stage
-	@packaging/dkms/setup.sh install build/stage $(GEMCRYPT_VERSION)
+	@build/stage$(DKMS_TREE)/packaging/dkms/setup.sh install build/stage $(GEMCRYPT_VERSION)
 
 dkms-uninstall: ## undo dkms-install (as root)
-	@packaging/dkms/setup.sh uninstall
+	@$(MAKE) -s stage-dkms DESTDIR=build/stage
+	@build/stage$(DKMS_TREE)/packaging/dkms/setup.sh uninstall

@@ -11,4 +11,5 @@ names() {
 		paste -sd '|'
 }
 
-sed "s/@SKCIPHERS@/$(names GEM)/g; s/@AEADS@/$(names AEAD)/g"
+awk '/^\. packaging\// { while ((getline line <$2) > 0) print line; next } 1' |
+	sed "s/@SKCIPHERS@/$(names GEM)/g; s/@AEADS@/$(names AEAD)/g"

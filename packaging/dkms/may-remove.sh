@@ -6,7 +6,7 @@ set -eu
 # shellcheck source=packaging/initramfs/functions.sh
 . "${0%/*}/../initramfs/functions.sh"
 
-volumes=$(gemcrypt_boot_volumes | paste -sd ' ')
+volumes=$(gemcrypt_boot_volumes)
 if [ -n "$volumes" ] && [ "${GEMCRYPT_FORCE_REMOVE-}" != 1 ]; then
 	echo "gemcrypt: this machine needs the module to boot, for the volumes: $volumes" >&2
 	echo "gemcrypt: move them to another cipher first, or set GEMCRYPT_FORCE_REMOVE=1." >&2

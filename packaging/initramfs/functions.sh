@@ -2,49 +2,10 @@
 # shellcheck shell=dash
 #
 # What the initramfs hooks, the installers and gemcrypt-check all need to know.
+# packaging/assemble.sh makes one file of this and those that it sources.
 
-GEMCRYPT_SKCIPHERS='kohinoor|daryainoor'
-GEMCRYPT_AEADS='(kc-?)?xaes(2[0-3])?|ctxplus|nc4'
-
-# gemcrypt_names ALGORITHMS SPEC: does a cipher specification, in either of dm-crypt's
-# spellings, name one of these algorithms?
-gemcrypt_names() {
-	echo "$2" | grep -Eq "(^|[-:(,])($1)[-(]"
-}
-
-gemcrypt_is_ours() {
-	gemcrypt_names "$GEMCRYPT_SKCIPHERS|$GEMCRYPT_AEADS" "$1"
-}
-
-# Print "CIPHER NAME" for each open volume that uses the module, and no other part of its table.
-gemcrypt_volumes() {
-	local cipher name
-
-	dmsetup table --target crypt 2>/dev/null |
-		sed -n 's/^\(.*\): [0-9]* [0-9]* crypt \([^ ]*\) .*/\2 \1/p' | sort -u |
-		while read -r cipher name; do
-			if gemcrypt_is_ours "$cipher"; then
-				echo "$cipher $name"
-			fi
-		done
-}
-
-# Print the open volumes that use the module and that the initramfs has to unlock: those under
-# / or /usr, and those with the option "initramfs" or "x-initrd.attach" in crypttab.
-gemcrypt_boot_volumes() {
-	local early dir name
-
-	early=$(
-		for dir in / /usr; do
-			lsblk -nslo NAME "$(findmnt -nvo SOURCE -T $dir)" || true
-		done 2>/dev/null
-		awk '$4 ~ /(^|,)(initramfs|x-initrd\.attach)(,|$)/ { print $1 }' \
-			/etc/crypttab 2>/dev/null || true
-	)
-	gemcrypt_volumes | while read -r _ name; do
-		echo "$early" | grep -m 1 -xF -- "$name" || true
-	done
-}
+. packaging/initramfs/crypttab.sh
+. packaging/initramfs/volumes.sh
 
 # Print the release of each kernel that can be booted. A removed kernel often leaves its
 # directory of modules behind, so look for the image.
@@ -73,11 +34,13 @@ gemcrypt_module() {
 
 # gemcrypt_companions KERNEL: print the modules that a volume needs beside ours. None of them is
 # linked to it, so depmod cannot know. They are the device-mapper targets, the code that
-# instantiates templates, and the CPU's drivers for AES and, for ctxplus and nc4, SHA-512.
+# instantiates templates, the CPU's drivers for AES and, for ctxplus and nc4, SHA-512, and what
+# cryptsetup's --integrity hmac-sha256 and hmac-sha512 put around a cipher.
 gemcrypt_companions() {
 	# arm64's AES driver has no crypto-aes alias.
 	{ modinfo -k "$1" -F filename dm-crypt dm-integrity cryptomgr \
-		crypto-aes aes-ce-cipher crypto-sha512 2>/dev/null || true; } |
+		crypto-aes aes-ce-cipher crypto-sha512 \
+		crypto-authenc crypto-hmac crypto-sha256 2>/dev/null || true; } |
 		sed -n '\|/drivers/crypto/|d; s|^/.*/\(.*\)\.ko.*|\1|p' | sort -u
 }
 
@@ -115,7 +78,7 @@ gemcrypt_initramfs_modules() {
 	fi
 	echo "gemcrypt: Linux $1 has no gemcrypt module. Install that kernel's headers" >&2
 	echo "gemcrypt: (on Debian, linux-headers-$1), then run: dkms autoinstall -k $1" >&2
-	volumes=$(gemcrypt_boot_volumes | paste -sd ' ')
+	volumes=$(gemcrypt_boot_volumes)
 	[ -n "$volumes" ] || return 0
 	echo "gemcrypt: refusing to make an initramfs that cannot unlock: $volumes" >&2
 	return 1
