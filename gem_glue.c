@@ -93,5 +93,5 @@ int gemcrypt_gem_create(struct crypto_template *base, struct rtattr **tb)
 	return err;
 }
 
-MODULE_ALIAS_CRYPTO("kohinoor");
-MODULE_ALIAS_CRYPTO("daryainoor");
+#define GEM(name, ...) GEMCRYPT_ROW(MODULE_ALIAS_CRYPTO(name);)
+#include <gemcrypt/algorithms.h>

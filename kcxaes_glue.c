@@ -22,7 +22,7 @@ static int kcxaes_init(struct crypto_aead *tfm)
 	if (IS_ERR(ctx->aes))
 		return PTR_ERR(ctx->aes);
 
-	if (gemcrypt_needs_sha512(ctx->aead.alg)) {
+	if (ctx->aead.alg->scheme->needs_sha512) {
 		ctx->aead.sha512 = crypto_alloc_shash("sha512", 0, 0);
 		if (IS_ERR(ctx->aead.sha512)) {
 			crypto_free_cipher(ctx->aes);
@@ -121,16 +121,5 @@ int gemcrypt_aead_create(struct crypto_template *base, struct rtattr **tb)
 	return err;
 }
 
-MODULE_ALIAS_CRYPTO("xaes");
-MODULE_ALIAS_CRYPTO("xaes20");
-MODULE_ALIAS_CRYPTO("xaes21");
-MODULE_ALIAS_CRYPTO("xaes22");
-MODULE_ALIAS_CRYPTO("xaes23");
-MODULE_ALIAS_CRYPTO("kc-xaes");
-MODULE_ALIAS_CRYPTO("kcxaes");
-MODULE_ALIAS_CRYPTO("kcxaes20");
-MODULE_ALIAS_CRYPTO("kcxaes21");
-MODULE_ALIAS_CRYPTO("kcxaes22");
-MODULE_ALIAS_CRYPTO("kcxaes23");
-MODULE_ALIAS_CRYPTO("ctxplus");
-MODULE_ALIAS_CRYPTO("nc4");
+#define AEAD(name, ...) GEMCRYPT_ROW(MODULE_ALIAS_CRYPTO(name);)
+#include <gemcrypt/algorithms.h>

@@ -103,7 +103,7 @@ static bool __init passes(struct workspace *w, const struct known_answer *v,
 		w->aead.alg = alg;
 		w->aead.impl = impl;
 		w->aead.sha512 = sha512;
-		return (gemcrypt_needs_sha512(alg) && !sha512) || aead_passes(w, aes, v);
+		return (alg->scheme->needs_sha512 && !sha512) || aead_passes(w, aes, v);
 	}
 	return false;
 }

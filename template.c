@@ -86,7 +86,7 @@ int __init gemcrypt_register_templates(enum gemcrypt_impl impl, bool have_sha512
 	for (i = 0; i < GEMCRYPT_NR_AEADS && !err; i++) {
 		const struct gemcrypt_aead_alg *alg = &gemcrypt_aead_algs[i];
 
-		if (have_sha512 || !gemcrypt_needs_sha512(alg))
+		if (have_sha512 || !alg->scheme->needs_sha512)
 			err = add_template(alg->name, alg, impl, gemcrypt_aead_create);
 	}
 	if (err)

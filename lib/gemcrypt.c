@@ -45,11 +45,11 @@ static void set_up(void)
 		*next++ = (struct gemcrypt_algorithm){
 			.name = alg->name,
 			.type = GEMCRYPT_AEAD,
-			.min_key_size = XAES_KEY_SIZE,
-			.max_key_size = XAES_KEY_SIZE,
+			.min_key_size = AEAD_KEY_SIZE,
+			.max_key_size = AEAD_KEY_SIZE,
 			.iv_size = alg->nonce_size,
 			.tag_size = alg->tag_size,
-			.min_message_size = alg->kind == GEMCRYPT_NC4 ? NC4_TAIL_SIZE : 0,
+			.min_message_size = alg->scheme->tail_size,
 		};
 	}
 }
@@ -265,7 +265,7 @@ ssize_t gemcrypt_seal(const struct gemcrypt_key *key, void *dst, size_t dst_size
 	struct call c = {
 		GEMCRYPT_AEAD, false, { dst, dst_size }, { src, src_size }, { aad, aad_size },
 	};
-	u8 nonce[XAES_MAX_NONCE_SIZE];
+	u8 nonce[AEAD_MAX_NONCE_SIZE];
 	struct bytes place;
 	int err;
 

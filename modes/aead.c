@@ -1,33 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The family of AEADs, and the framing that they all share. */
+/* The framing that all the AEADs share: the key, the nonce's halves, the tail and the tag. */
 
-#include "aead.h"
+#include "message.h"
 
-#define KC_TAG_SIZE (XAES_TAG_SIZE + XAES_COMMITMENT_SIZE)
+int gemcrypt_aead_setkey(struct gemcrypt_aead *aead, struct crypto_cipher *aes,
+			 const u8 *raw, unsigned int len)
+{
+	const struct gemcrypt_scheme *scheme = aead->alg->scheme;
+	struct gemcrypt_section s;
 
-const struct gemcrypt_aead_alg gemcrypt_aead_algs[GEMCRYPT_NR_AEADS] = {
-	{ "xaes", GEMCRYPT_XAES, 24, XAES_TAG_SIZE },
-	{ "xaes20", GEMCRYPT_XAES, 20, XAES_TAG_SIZE },
-	{ "xaes21", GEMCRYPT_XAES, 21, XAES_TAG_SIZE },
-	{ "xaes22", GEMCRYPT_XAES, 22, XAES_TAG_SIZE },
-	{ "xaes23", GEMCRYPT_XAES, 23, XAES_TAG_SIZE },
-	{ "kc-xaes", GEMCRYPT_KC_XAES, 24, KC_TAG_SIZE },
-	/* The same again, for cryptsetup, which cannot parse the hyphen. */
-	{ "kcxaes", GEMCRYPT_KC_XAES, 24, KC_TAG_SIZE },
-	{ "kcxaes20", GEMCRYPT_KC_XAES, 20, KC_TAG_SIZE },
-	{ "kcxaes21", GEMCRYPT_KC_XAES, 21, KC_TAG_SIZE },
-	{ "kcxaes22", GEMCRYPT_KC_XAES, 22, KC_TAG_SIZE },
-	{ "kcxaes23", GEMCRYPT_KC_XAES, 23, KC_TAG_SIZE },
-	{ "ctxplus", GEMCRYPT_CTXPLUS, 24, CTX_TAG_SIZE },
-	{ "nc4", GEMCRYPT_NC4, 24, AES_BLOCK_SIZE },
-};
+	if (len != AEAD_KEY_SIZE)
+		return -EINVAL;
+
+	gemcrypt_section_begin(&s, aead->impl);
+	gemcrypt_call(&s, aes256_setkey, &aead->k, raw);
+	gemcrypt_section_end(&s);
+	return scheme->setkey ? scheme->setkey(aead, aes, raw) : 0;
+}
 
 int gemcrypt_aead_crypt(const struct gemcrypt_aead *aead,
 			const struct gemcrypt_aead_request *req)
 {
 	const struct gemcrypt_aead_alg *alg = aead->alg;
 	/* The bytes that follow GCM's part in the plaintext and in the ciphertext */
-	unsigned int tail = alg->kind == GEMCRYPT_NC4 ? NC4_TAIL_SIZE : 0;
+	unsigned int tail = alg->scheme->tail_size;
 	unsigned int tag = tail + alg->tag_size;
 	unsigned int extra = req->decrypt ? tag : tail;
 	struct gemcrypt_cursor c;
@@ -52,12 +48,7 @@ int gemcrypt_aead_crypt(const struct gemcrypt_aead *aead,
 	if (extra)
 		gemcrypt_read(&c, m.decrypt ? m.tag : m.tail, extra);
 
-	if (alg->kind == GEMCRYPT_CTXPLUS)
-		err = gemcrypt_ctxplus(aead, &m);
-	else if (alg->kind == GEMCRYPT_NC4)
-		err = gemcrypt_nc4(aead, &m);
-	else
-		err = gemcrypt_xaes(aead, &m);
+	err = alg->scheme->crypt(aead, &m);
 
 	c = gemcrypt_cursor(req->dst, req->aad_len);
 	if (err && m.dst_written)

@@ -4,16 +4,17 @@
 #define _GEMCRYPT_GEM_H
 
 #include <gemcrypt/backend.h>
+#include <gemcrypt/rows.h>
 
 #define GEM_TWEAK_SIZE	32
 #define GEM_MIN_SIZE	64
 
+/* A row of algorithms.h */
 struct gemcrypt_gem_alg {
 	char name[11];		/* padded with zeros, it also labels the subkeys */
 	bool butterknife;	/* TCTR and 128-bit subkeys, or else SoCTR */
 };
 
-#define GEMCRYPT_NR_GEMS 2
 extern const struct gemcrypt_gem_alg gemcrypt_gem_algs[GEMCRYPT_NR_GEMS];
 
 struct gemcrypt_gem {

@@ -5,8 +5,8 @@
 #include "gem.h"
 
 const struct gemcrypt_gem_alg gemcrypt_gem_algs[GEMCRYPT_NR_GEMS] = {
-	{ .name = "kohinoor", .butterknife = true },
-	{ .name = "daryainoor" },
+#define GEM(name, butterknife) { name, butterknife },
+#include <gemcrypt/algorithms.h>
 };
 
 /* KH || KF1 || KF2 || KS1 || KS2, at their longest */

@@ -31,5 +31,9 @@ AEAD("kcxaes22", kc_xaes, 22, 48)
 AEAD("kcxaes23", kc_xaes, 23, 48)
 AEAD("ctxplus", ctxplus, 24, 32)
 AEAD("nc4", nc4, 24, 16)
+AEAD("cauc1plus", cauc1plus, 24, 32)
+AEAD("nc1", nc1, 24, 16)
+/* Stock cryptsetup gives an AEAD that it does not know a 16-byte nonce. */
+AEAD("nc1disk", nc1, 16, 16)
 #undef AEAD
 #endif

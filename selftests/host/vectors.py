@@ -27,6 +27,8 @@ def load(name, section="vectors"):
 
 def aeads():
     """Every AEAD vector, as (template, key, nonce, aad, message, sealed)."""
+    for v in load("cau.json", "aead"):
+        yield v["algorithm"], v["key"], v["nonce"], v["aad"], v["pt"], v["out"]
     found = load("aead.json", "aead")
     files = {"xaes_c2sp": "xaes", "xaes_awslc": "xaes", "kcxaes_awslc": "kc-xaes"}
     for file, algorithm in files.items():

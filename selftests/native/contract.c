@@ -72,7 +72,7 @@ static int nc4_verdict(const struct cipher *c, u8 last)
 	crypto_shash_update(&sha512, "nc4\0\0\0", 7);
 	crypto_shash_update(&sha512, key, 32);
 	crypto_shash_update(&sha512, iv, 24);
-	crypto_shash_finup(&sha512, w, XAES_TAG_SIZE, w);
+	crypto_shash_finup(&sha512, w, AES_BLOCK_SIZE, w);
 
 	gemcrypt_aes_setkey(&dm, w, 32);
 	gemcrypt_aes_generic(&dm, sealed + 16, x, x);

@@ -16,7 +16,7 @@
 #define CHANGED		100
 #define ROOM		(SIZE + AEAD_MAX_TAG_SIZE)
 
-static u8 key[32], iv[32], inner_tag[XAES_TAG_SIZE];
+static u8 key[32], iv[32], inner_tag[AES_BLOCK_SIZE];
 static u8 *src, *dst;
 static bool seen;
 

@@ -10,14 +10,8 @@ fi
 
 # The bytes that dm-integrity keeps for each sector: the IV, then the tag.  GEM has none.
 tag_size() {
-	local nonce=24
-
-	[[ $1 =~ xaes(2[0-3])$ ]] && nonce=${BASH_REMATCH[1]}
-	case $1 in
-	kc*) echo $((nonce + 48)) ;;
-	xaes* | nc4) echo $((nonce + 16)) ;;
-	ctxplus) echo $((nonce + 32)) ;;
-	esac
+	awk -F '[ ,()"]+' -v name="$1" '$1 == "AEAD" && $2 == name { print $4 + $5 }' \
+		"${BASH_SOURCE[0]%/*}/../../include/gemcrypt/algorithms.h"
 }
 
 # seeded_key WORD...: a key that depends on $SEED and the words.

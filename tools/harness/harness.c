@@ -45,7 +45,7 @@ void cipher_init(struct cipher *c, const char *name, enum gemcrypt_impl impl)
 		c->aead.alg = &gemcrypt_aead_algs[i - GEMCRYPT_NR_GEMS];
 		c->iv_size = c->aead.alg->nonce_size;
 		c->tag_size = c->aead.alg->tag_size;
-		c->min_size = c->aead.alg->kind == GEMCRYPT_NC4 ? NC4_TAIL_SIZE : 0;
+		c->min_size = c->aead.alg->scheme->tail_size;
 	}
 }
 

@@ -4,8 +4,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from . import aes, gcm, xaes
-from .util import xor
+from . import cau, gcm, xaes
 
 KEY_SIZE = 32
 
@@ -19,7 +18,7 @@ class Aead:
     kind: str
     nonce_size: int
     tag_size: int
-    min_size: int = 0
+    min_size: int = 0  # the tail, which is concealed and skips GCM
 
 
 ALGORITHMS = {
@@ -29,35 +28,46 @@ ALGORITHMS = {
     **{f"xaes{b}": Aead("xaes", b, 16) for b in range(20, 24)},
     **{f"kcxaes{b}": Aead("kc-xaes", b, 48) for b in range(20, 24)},
     "ctxplus": Aead("ctxplus", 24, 32),
-    "nc4": Aead("nc4", 24, 16, min_size=15),
+    "nc4": Aead("nc4", 24, 16, cau.TAIL_SIZE),
+    "cauc1plus": Aead("cauc1plus", 24, 32),
+    "nc1": Aead("nc1", 24, 16, cau.TAIL_SIZE),
+    "nc1disk": Aead("nc1", 16, 16, cau.TAIL_SIZE),
 }
+CTX_LABELS = {"ctxplus": b"ctxplus", "nc4": b"nc4" + bytes(4)}
 
 
-def ctx(label: bytes, key: bytes, nonce: bytes, aad: bytes, ciphertext: bytes) -> bytes:
-    """The value W of the CTX transform."""
-    t = gcm.tag(*xaes.derive(key, nonce), b"", ciphertext)
-    return hashlib.sha512(label + key + nonce + aad + t).digest()[:32]
+def derive(name: str, key: bytes, nonce: bytes) -> tuple[bytes, bytes]:
+    """GCM's key KU and its IV V."""
+    labels = {"cauc1plus": b"CAU+", "nc1": b"NC1" + bytes([24 - len(nonce)])}
+    if label := labels.get(ALGORITHMS[name].kind):
+        return cau.dd(key, label + nonce[:12]), nonce[-12:]
+    return xaes.derive(key, nonce)
 
 
-def _nc4_dm(key: bytes, nonce: bytes, aad: bytes, ciphertext: bytes, x: bytes) -> bytes:
-    return xor(aes.encrypt(ctx(b"nc4" + bytes(4), key, nonce, aad, ciphertext), x), x)
+def inner_tag(name: str, key: bytes, nonce: bytes, aad: bytes, c: bytes) -> bytes:
+    """GCM's tag T.  The CTX transform keeps the AAD out of it."""
+    return gcm.tag(*derive(name, key, nonce), b"" if name in CTX_LABELS else aad, c)
+
+
+def commitment(name: str, key: bytes, nonce: bytes, aad: bytes, c: bytes) -> bytes:
+    """The value W of the CTX transform, or of CAU."""
+    t = inner_tag(name, key, nonce, aad, c)
+    if name in CTX_LABELS:
+        return hashlib.sha512(CTX_LABELS[name] + key + nonce + aad + t).digest()[:32]
+    return cau.dd(derive(name, key, nonce)[0], t)
 
 
 def seal(name: str, key: bytes, nonce: bytes, aad: bytes, message: bytes) -> bytes:
     alg = ALGORITHMS[name]
     if len(key) != KEY_SIZE or len(nonce) != alg.nonce_size or len(message) < alg.min_size:
         raise ValueError(f"wrong size of key, nonce or message for {name}")
-    ku, v = xaes.derive(key, nonce)
-    c = gcm.ctr(ku, v, message[: len(message) - alg.min_size])
+    c = gcm.ctr(*derive(name, key, nonce), message[: len(message) - alg.min_size])
     if alg.kind == "xaes":
-        return c + gcm.tag(ku, v, aad, c)
+        return c + inner_tag(name, key, nonce, aad, c)
     if alg.kind == "kc-xaes":
-        return c + gcm.tag(ku, v, aad, c) + xaes.commitment(key, nonce)
-    if alg.kind == "ctxplus":
-        return c + ctx(b"ctxplus", key, nonce, aad, c)
-    x = message[-15:] + b"\x0f"
-    t = _nc4_dm(key, nonce, aad, c, x)[:15]
-    return c + xor(_nc4_dm(key, nonce, aad, c, t + b"\xff"), x) + t
+        return c + inner_tag(name, key, nonce, aad, c) + xaes.commitment(key, nonce)
+    w = commitment(name, key, nonce, aad, c)
+    return c + (cau.conceal(w, message[len(c):]) if alg.min_size else w)
 
 
 def unseal(name: str, key: bytes, nonce: bytes, aad: bytes, sealed: bytes) -> bytes:
@@ -67,9 +77,9 @@ def unseal(name: str, key: bytes, nonce: bytes, aad: bytes, sealed: bytes) -> by
     if size < 0:
         raise ValueError(f"too short for {name}")
     c, rest = sealed[:size], sealed[size:]
-    message = gcm.ctr(*xaes.derive(key, nonce), c)
-    if alg.kind == "nc4":
-        message += xor(rest[:15], _nc4_dm(key, nonce, aad, c, rest[16:] + b"\xff"))
+    message = gcm.ctr(*derive(name, key, nonce), c)
+    if alg.min_size:
+        message += cau.reveal(commitment(name, key, nonce, aad, c), rest)
     if seal(name, key, nonce, aad, message) != sealed:
         raise Forgery(name)
     return message

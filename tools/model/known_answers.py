@@ -25,6 +25,9 @@ CASES = [
     *((f"{name}{b}", 32, b, 5 * b) for name in ("xaes", "kcxaes") for b in range(20, 24)),
     ("ctxplus", 32, 32, 300),
     ("nc4", 32, 150, 77),
+    ("cauc1plus", 32, 32, 700),
+    ("nc1", 32, 5, 111),
+    ("nc1disk", 32, 24, 512),
 ]
 
 
