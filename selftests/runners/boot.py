@@ -109,8 +109,9 @@ def formatted_disk(plain: Path, disk: Path, options: str, uuid: str = UUID) -> P
             --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --luks2-keyslots-size 896K {options} \\
             {"--integrity-no-wipe" * ("--integrity" in options)} /dev/vdb
         cryptsetup open --key-file /tmp/passphrase --integrity-no-journal /dev/vdb root
-        {{ cat /dev/vda; head -c $(($(blockdev --getsize64 /dev/mapper/root) - {megabytes << 20})) \\
-            /dev/zero; }} | dd of=/dev/mapper/root bs=4M iflag=fullblock oflag=direct status=none
+        rest=$(($(blockdev --getsize64 /dev/mapper/root) - {megabytes << 20}))
+        {{ cat /dev/vda; head -c $rest /dev/zero; }} |
+            dd of=/dev/mapper/root bs=4M iflag=fullblock oflag=direct status=none
         cryptsetup close root""", disks=[plain, disk])
     return disk
 
