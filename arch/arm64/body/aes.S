@@ -3,132 +3,184 @@
 
 	.section	.rodata
 	.p2align	4
-.Lrot_word:		/* RotWord of the last column, in all four */
+.Lrot_word:		/* _permute's order for RotWord of the last column, in all four */
 	.fill		4, 4, 0x0c0f0e0d
 	.text
 
 /*
- * Encrypt the registers \states under the key at \key, which has w10 rounds, up
- * to the XOR of the last round key.  That is left in T1.  Clobbers \key and x9.
+ * Encrypt \states under the schedule at \key, all but the XOR of the last round key.
+ * Reads NR_ROUNDS, which is 10, 12 or 14.  Updates \states.  Writes TMP1 = that round key.
+ * Clobbers \key, SCRATCH, TMP0 and the flags.
  */
 .macro _encrypt key, states:vararg
-	sub		w9, w10, #2
-	ldp		q30, q31, [\key], #32
-1:
-.irp s, \states
-	_aes_round	\s, T0
-	_aes_round	\s, T1
+	sub		SCRATCH_32, NR_ROUNDS, #2
+	_ldp		TMP0, TMP1, [\key], #32
+.Ltwo_rounds\@:
+.irp state, \states
+	_aes_round	\state, TMP0
+	_aes_round	\state, TMP1
 .endr
-	ldp		q30, q31, [\key], #32
-	subs		w9, w9, #2
-	b.ne		1b
-.irp s, \states
-	_aes_round	\s, T0
-	_aes_last	\s, T1
+	_ldp		TMP0, TMP1, [\key], #32
+	subs		SCRATCH_32, SCRATCH_32, #2
+	b.ne		.Ltwo_rounds\@
+.irp state, \states
+	_aes_round	\state, TMP0
+	_aes_last	\state, TMP1
 .endr
-	_ld		T1, [\key]
+	_ld		TMP1, [\key]
 .endm
 
-/* void gemcrypt_aes(key, u8 dst[16], const u8 src[16], const u8 mask[16]) */
+	_vector	AES_STATE, 0
+	_vector	AES_MASK, 1
+
+/*
+ * void gemcrypt_aes_ce(const struct gemcrypt_aes_key *key, u8 dst[16], const u8 src[16],
+ *			const u8 mask[16])
+ *
+ * dst = AES(key, src) ^ mask
+ */
 SYM_FUNC_START(gemcrypt_aes_ce)
-	ldr		w10, [x0, #AES_KEY_ROUNDS]
-	_ld		0, [x2]
-	_ld		1, [x3]
-	_encrypt	x0, 0
-	_xor		1, 1, T1
-	_xor		0, 0, 1
-	_st		0, [x1]
+	ldr		NR_ROUNDS, [KEY, #AES_KEY_ROUNDS]
+	_ld		AES_STATE, [IN]
+	_ld		AES_MASK, [MASK]
+	_encrypt	KEY, AES_STATE
+	_xor		AES_MASK, AES_MASK, TMP1
+	_xor		AES_STATE, AES_STATE, AES_MASK
+	_st		AES_STATE, [OUT]
 	ret
 SYM_FUNC_END(gemcrypt_aes_ce)
 
-/* void gemcrypt_aes_pair(key, u8 dst[32], const u8 src[32], const u8 mask[32]) */
+	_vector	PAIR_STATE0, 0
+	_vector	PAIR_STATE1, 1
+	_vector	PAIR_MASK0, 2
+	_vector	PAIR_MASK1, 3
+
+/*
+ * void gemcrypt_aes_pair_ce(const struct gemcrypt_aes_key *key, u8 dst[32], const u8 src[32],
+ *			     const u8 mask[32])
+ *
+ * The same, for two blocks.
+ */
 SYM_FUNC_START(gemcrypt_aes_pair_ce)
-	ldr		w10, [x0, #AES_KEY_ROUNDS]
-	ldp		q0, q1, [x2]
-	ldp		q2, q3, [x3]
-	_encrypt	x0, 0, 1
-	_xor		2, 2, T1
-	_xor		3, 3, T1
-	_xor		0, 0, 2
-	_xor		1, 1, 3
-	stp		q0, q1, [x1]
+	ldr		NR_ROUNDS, [KEY, #AES_KEY_ROUNDS]
+	_ldp		PAIR_STATE0, PAIR_STATE1, [IN]
+	_ldp		PAIR_MASK0, PAIR_MASK1, [MASK]
+	_encrypt	KEY, PAIR_STATE0, PAIR_STATE1
+	_xor		PAIR_MASK0, PAIR_MASK0, TMP1
+	_xor		PAIR_MASK1, PAIR_MASK1, TMP1
+	_xor		PAIR_STATE0, PAIR_STATE0, PAIR_MASK0
+	_xor		PAIR_STATE1, PAIR_STATE1, PAIR_MASK1
+	_stp		PAIR_STATE0, PAIR_STATE1, [OUT]
 	ret
 SYM_FUNC_END(gemcrypt_aes_pair_ce)
 
-/* \half ^= AES(\key, \other) */
+#define SECOND_KEY	x1
+#define FEISTEL_OUT	x2
+#define FEISTEL_IN	x3
+#define LEFT_AT		x4
+#define RIGHT_AT	x5
+	_vector	LEFT, 1
+	_vector	RIGHT, 2
+
+/*
+ * \half ^= AES(\key, \other).  Reads NR_ROUNDS.
+ * Clobbers \key, SCRATCH, AES_STATE, TMP0, TMP1 and the flags.
+ */
 .macro _feistel_round key, half, other
-	mov		v0.16b, v\other\().16b
-	_encrypt	\key, 0
-	_xor		\half, \half, T1
-	_xor		\half, \half, 0
+	_mov		AES_STATE, \other
+	_encrypt	\key, AES_STATE
+	_xor		\half, \half, TMP1
+	_xor		\half, \half, AES_STATE
 .endm
 
-/* void gemcrypt_feistel(first, second, u8 dst[32], const u8 src[32], at) */
+/*
+ * void gemcrypt_feistel_ce(const struct gemcrypt_aes_key *first,
+ *			    const struct gemcrypt_aes_key *second, u8 dst[32],
+ *			    const u8 src[32], size_t at)
+ *
+ * LEFT is the half at byte at, which is 0 for Feistel and 16 for its inverse.
+ */
 SYM_FUNC_START(gemcrypt_feistel_ce)
-	ldr		w10, [x0, #AES_KEY_ROUNDS]
-	eor		x5, x4, #16
-	_ld		1, [x3, x4]
-	_ld		2, [x3, x5]
-	_feistel_round	x0, 2, 1
-	_feistel_round	x1, 1, 2
-	_st		1, [x2, x4]
-	_st		2, [x2, x5]
+	ldr		NR_ROUNDS, [KEY, #AES_KEY_ROUNDS]
+	eor		RIGHT_AT, LEFT_AT, #16
+	_ld		LEFT, [FEISTEL_IN, LEFT_AT]
+	_ld		RIGHT, [FEISTEL_IN, RIGHT_AT]
+	_feistel_round	KEY, RIGHT, LEFT		/* RIGHT ^= AES(first, LEFT) */
+	_feistel_round	SECOND_KEY, LEFT, RIGHT		/* LEFT ^= AES(second, RIGHT) */
+	_st		LEFT, [FEISTEL_OUT, LEFT_AT]
+	_st		RIGHT, [FEISTEL_OUT, RIGHT_AT]
 	ret
 SYM_FUNC_END(gemcrypt_feistel_ce)
 
+#define RAW_KEY		x1
+	_vector	EVEN_RK, 0	/* the latest round keys */
+	_vector	ODD_RK, 1
+	_vector	TERM, 2		/* what is added to one next */
+	_vector	LAST_COLUMN, 3
+	_vector	AES_OF_ZERO, 5
+	_vector	ROT_WORD, 6
+	_vector	ZEROS, 7
+
 /*
- * Turn round key \r - 2 in \key into round key \r, with \r - 1 in \previous.  When
- * all four columns are equal, ShiftRows does nothing, and AESE is SubWord.
+ * Turn round key \r - 2 in \key into round key \r, with \r - 1 in \previous.  Column i
+ * becomes the XOR of columns 0 to i, and of one word t.  With c as the last column of
+ * \previous, t = SubWord(c) if \r is odd, and SubWord(RotWord(c)) ^ Rcon if it is even.
+ *
+ * When all four columns are equal, ShiftRows does nothing and AESE is SubWord.
+ *
+ * Reads \previous, ROT_WORD and ZEROS.  Updates \key and, with \encrypt_zero, AES_OF_ZERO
+ * by the round that takes the old \key.  Writes the round key in the schedule at
+ * [KEY, \at].  Clobbers TERM and LAST_COLUMN.
  */
-.macro _next_round_key r, key, previous, at
+.macro _next_round_key r, key, previous, at, encrypt_zero
+.if \encrypt_zero
+	_aes_round	AES_OF_ZERO, \key
+.endif
 .if \r % 2
-	dup		v3.4s, v\previous\().s[3]
+	dup		LAST_COLUMN.4s, \previous\().s[3]
 .else
-	_permute	3, \previous, 6
+	_permute	LAST_COLUMN, \previous, ROT_WORD
 .endif
-	_aes_last	3, 7
-	_ext		2, 7, \key, 12
-	_xor		\key, \key, 2
-	_ext		2, 7, \key, 8
-	_xor		\key, \key, 2
+	_aes_last	LAST_COLUMN, ZEROS
+	_ext		TERM, ZEROS, \key, 12
+	_xor		\key, \key, TERM		/* columns i - 1 and i */
+	_ext		TERM, ZEROS, \key, 8
+	_xor		\key, \key, TERM		/* columns i - 3 to i */
 .if \r % 2 == 0
-	movi		v2.4s, #(1 << (\r / 2 - 1))
-	_xor		\key, \key, 2
+	movi		TERM.4s, #(1 << (\r / 2 - 1))	/* Rcon */
+	_xor		\key, \key, TERM
 .endif
-	_xor		\key, \key, 3
-	_st		\key, [x0, #\at+16*\r]
+	_xor		\key, \key, LAST_COLUMN
+	_st		\key, [KEY, #\at+16*\r]
 .endm
 
-/* Expand [x1] to [x0, \at].  With \zero_block, also leave AES(key, 0) in v5. */
-.macro _expand_aes256 at, zero_block
-	_constant	6, .Lrot_word
-	_zero		7
-	_zero		5
-	ldp		q0, q1, [x1]
-	stp		q0, q1, [x0, #\at]
-	mov		w9, #14
-	str		w9, [x0, #\at+AES_KEY_ROUNDS]
+/*
+ * Reads the 32 bytes at RAW_KEY.  Writes a struct gemcrypt_aes_key at [KEY, \at] and, with
+ * \encrypt_zero, AES_OF_ZERO = AES(key, zeros(16)).  Clobbers SCRATCH and the others above.
+ */
+.macro _expand_aes256 at, encrypt_zero
+	_constant	ROT_WORD, .Lrot_word
+	_zero		ZEROS
+	_zero		AES_OF_ZERO
+	_ldp		EVEN_RK, ODD_RK, [RAW_KEY]
+	_stp		EVEN_RK, ODD_RK, [KEY, #\at]
+	mov		SCRATCH_32, #14
+	str		SCRATCH_32, [KEY, #\at+AES_KEY_ROUNDS]
 .irp r, 2,3,4,5,6,7,8,9,10,11,12,13,14
 .if \r % 2
-.if \zero_block
-	_aes_round	5, 1
-.endif
-	_next_round_key	\r, 1, 0, \at
+	_next_round_key	\r, ODD_RK, EVEN_RK, \at, \encrypt_zero
 .else
-.if \zero_block
-	_aes_round	5, 0
-.endif
-	_next_round_key	\r, 0, 1, \at
+	_next_round_key	\r, EVEN_RK, ODD_RK, \at, \encrypt_zero
 .endif
 .endr
-.if \zero_block
-	_aes_last	5, 1
-	_xor		5, 5, 0
+.if \encrypt_zero
+	_aes_last	AES_OF_ZERO, ODD_RK		/* round keys 13 and 14 */
+	_xor		AES_OF_ZERO, AES_OF_ZERO, EVEN_RK
 .endif
 .endm
 
-/* void gemcrypt_aes256_setkey(key, const u8 raw[32]) */
+/* void gemcrypt_aes256_setkey_ce(struct gemcrypt_aes_key *key, const u8 raw[32]) */
 SYM_FUNC_START(gemcrypt_aes256_setkey_ce)
-	_expand_aes256	0, 0
+	_expand_aes256	at=0, encrypt_zero=0
 	ret
 SYM_FUNC_END(gemcrypt_aes256_setkey_ce)

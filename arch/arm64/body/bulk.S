@@ -1,98 +1,75 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The loop that all bulk functions share.  weave.S explains it. */
+/*
+ * The loop that all bulk functions share.  arch/bulk.S has its plan.
+ *
+ * Here the stream itself takes each unit from src to dst and to F_PENDING, while the hash
+ * is still reading the unit before from there.  It always does a whole unit, so a short
+ * one is "staged": the stream works on a copy of it at F_STAGED.
+ */
 
-#define KEY		x0
-#define PASS		x1
-#define DST		x2
-#define SRC		x3
-#define LEN		w4
-#define OFFSET		w5
-#define BLOCKS		w6	/* blocks in later groups */
-#define GROUP_LEFT	w7	/* blocks left in this one */
-#define TAIL		x8	/* bytes in a short unit that is under way, or zero */
-#define POWER		x11	/* KEY, plus 16 times the next power's index */
-#define WIDE_POWER	x12	/* KEY, plus 32 times that */
-#define TAIL_DST	x13
-/* x9 and x10 are scratch.  x14 and x15 belong to the stream. */
+.set HASH_DELAY_STEPS, 7	/* how late the weave starts the hash */
 
-#define RK		8	/* the stream's round key */
-#define DATA		9
+/* In a hash: writes \dst = pending vector \n, with its bytes reversed.  Reads BSWAP. */
+.macro _load_pending dst, n
+	_hash _ld	\dst, [sp, #F_PENDING+16*\n]
+	_hash _permute	\dst, \dst, BSWAP
+	_name_step	.Lstep_that_loads\n
+.endm
 
-.set UNIT, 128
+/* In a stream: writes pending vector \n = \src, once the hash has loaded the old one. */
+.macro _store_pending src, n
+	_wait_for_step	.Lstep_that_loads\n
+	_stream _st	\src, [sp, #F_PENDING+16*\n]
+.endm
 
-.set F_HASHED, 0		/* the unit that is to be hashed */
-.set F_STAGED, UNIT		/* a short unit; padding spills into it */
-.set F_SAVED, 2 * UNIT		/* d8 to d15, which a caller in user space keeps */
-.set F_STREAM, F_SAVED + 64
-
-.macro _hash_unit
-.if WIDE
-	_hash256_unit
+/*
+ * In a stream: carry out the action on vector \n of the unit, whose key stream is in \state.
+ * src is read once, and dst never.  Reads SRC, DST and \state.
+ * Writes dst and pending vector \n.  Clobbers \state and OPERAND.
+ */
+.macro _apply_vector state, n
+	_stream _ld	OPERAND, [SRC, #16*\n]
+	_stream _xor	\state, \state, OPERAND
+	_stream _st	\state, [DST, #16*\n]
+.if ACTION == XOR_HASH_SRC
+	_store_pending	OPERAND, \n
 .else
-	_ghash_unit
+	_store_pending	\state, \n
 .endif
 .endm
 
-/* The hash has just loaded vector \n of its buffer. */
-.macro _loaded n
-	.set .Lloaded\n, .Lstep + 1
-.endm
-
-/* The stream is about to overwrite it, so the hash must get that far first. */
-.macro _overwrite n
-.if .Lsteps
-.if .Lto < .Lloaded\n
-	_hash_until	.Lloaded\n
-.endif
-.endif
-.endm
-
-/* Load block \n of the unit that is to be hashed. */
-.macro _hash_input dst, n
-	_h _ld		\dst, [sp, #F_HASHED+16*\n]
-	_h _permute	\dst, \dst, BSWAP
-	_loaded		\n
-.endm
-
-/* Store block \n of the next one. */
-.macro _hash_later src, n
-	_overwrite	\n
-	_s _st		\src, [sp, #F_HASHED+16*\n]
-.endm
-
-/* Finish block \n of a unit from its key stream, and hash the result or the input. */
-.macro _crypt_block stream, n, hash_input=0
-	_s _ld		DATA, [SRC, #16*\n]
-	_s _xor		\stream, \stream, DATA
-	_s _st		\stream, [DST, #16*\n]
-.if \hash_input
-	_hash_later	DATA, \n
-.else
-	_hash_later	\stream, \n
-.endif
-.endm
-
-/* Copy TAIL bytes, and touch no others. */
+/*
+ * Copy TAIL bytes, and touch no others.  Reads \to, \from and TAIL.
+ * Clobbers SCRATCH, TAIL_TMP, BYTES and the flags.
+ */
 .macro _copy_tail to, from
-	mov		x9, #0
-	and		x10, TAIL, #-16
-	b		2f
-1:	ldr		q0, [\from, x9]
-	str		q0, [\to, x9]
-	add		x9, x9, #16
-2:	cmp		x9, x10
-	b.lo		1b
-	b		2f
-1:	ldrb		w10, [\from, x9]
-	strb		w10, [\to, x9]
-	add		x9, x9, #1
-2:	cmp		x9, TAIL
-	b.lo		1b
+	mov		SCRATCH, #0
+	and		TAIL_TMP, TAIL, #-16
+	b		.Lmore_vectors\@
+.Lvector\@:
+	_ld		BYTES, [\from, SCRATCH]
+	_st		BYTES, [\to, SCRATCH]
+	add		SCRATCH, SCRATCH, #16
+.Lmore_vectors\@:
+	cmp		SCRATCH, TAIL_TMP
+	b.lo		.Lvector\@
+	b		.Lmore_bytes\@
+.Lbyte\@:
+	ldrb		TAIL_TMP_32, [\from, SCRATCH]
+	strb		TAIL_TMP_32, [\to, SCRATCH]
+	add		SCRATCH, SCRATCH, #1
+.Lmore_bytes\@:
+	cmp		SCRATCH, TAIL
+	b.lo		.Lbyte\@
 .endm
 
-/* Point the stream at a copy of the last LEN + UNIT bytes. */
+/*
+ * Stage the last LEN + UNIT bytes, which are fewer than a unit.
+ * Updates LEN to 0, and SRC and DST to F_STAGED.  Writes TAIL, TAIL_DST and F_STAGED.
+ * Clobbers SCRATCH, TAIL_TMP, BYTES and the flags.
+ */
 .macro _stage_tail
-	add		w8, LEN, #UNIT
+	add		TAIL_32, LEN, #UNIT
 	mov		LEN, #0
 	mov		TAIL_DST, DST
 	add		DST, sp, #F_STAGED
@@ -100,33 +77,38 @@
 	mov		SRC, DST
 .endm
 
-/* Store v0, which is zero, from \from up to \to bytes past \base. */
+/* Reads WIPE and \base.  Writes zeros from \from up to \to bytes past \base. */
 .macro _wipe base, from, to
 	.set .Lwiped, \from
 .rept (\to - .Lwiped) / 32
-	stp		q0, q0, [\base, #.Lwiped]
+	_stp		WIPE, WIPE, [\base, #.Lwiped]
 	.set .Lwiped, .Lwiped + 32
 .endr
 .endm
 
-/* Once the stream is through a short unit, deliver it and pad it for the hash. */
-.macro _finish_tail writes
+/*
+ * If the stream has just been through a short unit, deliver that and pad it for the hash.
+ * Reads SRC, TAIL_DST, pass->trailer and BSWAP.  Updates TAIL to 0, F_STAGED to zeros, and
+ * the pending unit.  Writes dst.  Clobbers SRC, SCRATCH, TAIL_TMP, BYTES and the flags.
+ */
+.macro _finish_tail
 	cbz		TAIL, .Lno_tail\@
-.if \writes
-	sub		SRC, SRC, #UNIT
+.if WRITES_DST
+	sub		SRC, SRC, #UNIT			/* back to F_STAGED */
 	_copy_tail	TAIL_DST, SRC
 .endif
-	_zero		0
+	_zero		WIPE
 	_wipe		sp, F_STAGED, F_STAGED+UNIT
-	add		x9, sp, TAIL
-	_wipe		x9, F_HASHED, F_HASHED+UNIT
-.if WIDE
+	add		SCRATCH, sp, TAIL
+	_wipe		SCRATCH, F_PENDING, F_PENDING+UNIT	/* from byte TAIL on */
+.if IS_GHASH256
 	_hash256_trailer
 .endif
 	mov		TAIL, #0
 .Lno_tail\@:
 .endm
 
+/* Writes d8 to d15 to F_SAVED if \insn is stp, and the other way if it is ldp. */
 .macro _d8_to_d15 insn
 	\insn		d8, d9, [sp, #F_SAVED]
 	\insn		d10, d11, [sp, #F_SAVED+16]
@@ -134,19 +116,35 @@
 	\insn		d14, d15, [sp, #F_SAVED+48]
 .endm
 
+/* Updates SRC and DST by a unit. */
 .macro _advance
 	add		SRC, SRC, #UNIT
 	add		DST, DST, #UNIT
 .endm
 
 /*
- * The body of a gemcrypt_gem_bulk_t or gemcrypt_gcm_bulk_t.
+ * The whole of a gemcrypt_gem_bulk_t or gemcrypt_gcm_bulk_t, to its return.
  *
- * \hash is _hash256 or _ghash, and has the macros _load, _begin, _unit, _last,
- * _end and _store.  \stream has _setup and _unit, and \scratch bytes at F_STREAM.
+ * \hash is _hash256 or _ghash: the prefix of these macros.
+ *	_load	loads the hash so far and counts BLOCKS.  It sets GROUP_BLOCKS, the most in
+ *		a group, and IS_GHASH256 (1 for GEM's hash, 0 for GCM's)
+ *	_begin	begins a group at the pending unit
+ *	_unit	multiplies the pending unit; this is the weave's hash
+ *	_last	does that for the last unit, alone
+ *	_end	reduces the group
+ *	_store	stores the hash
+ * \stream is _none, _soctr, _tctr or _ctr: the prefix of these.
+ *	_setup	prepares for the piece, from PASS and OFFSET
+ *	_unit	carries out the action on the next unit; this is the weave's stream
+ * \action is one of arch/bulk.S's.
+ * \frame_end is where the frame ends, if the stream needs room from F_STREAM on.
+ *
+ * Reads the six arguments and src.  Writes dst and pass->hash.
+ * Clobbers every register in map.S but d8 to d15, and the flags.
  */
-.macro _bulk hash, stream, scratch=0, writes=1
-	sub		sp, sp, #F_STREAM+\scratch
+.macro _bulk hash:req, stream:req, action:req, frame_end=F_STREAM
+	_set_action	\action
+	sub		sp, sp, #\frame_end
 	_d8_to_d15	stp
 	_constant	BSWAP, .Lbswap
 	\stream\()_setup
@@ -161,63 +159,67 @@
 	_stream_alone	\stream\()_unit
 	_advance
 
+	/* A unit is pending, and no group is open. */
 .Lgroup\@:
-	_finish_tail	\writes
-	mov		w9, #GROUP
-	cmp		BLOCKS, w9
-	csel		GROUP_LEFT, BLOCKS, w9, lo
+	_finish_tail
+	mov		SCRATCH_32, #GROUP_BLOCKS
+	cmp		BLOCKS, SCRATCH_32
+	csel		GROUP_LEFT, BLOCKS, SCRATCH_32, lo	/* n = the lesser */
 	sub		BLOCKS, BLOCKS, GROUP_LEFT
-	sub		w9, w9, GROUP_LEFT
-	add		POWER, KEY, x9, lsl #4
+	sub		SCRATCH_32, SCRATCH_32, GROUP_LEFT	/* the index of the nth power */
+	add		POWER, KEY, SCRATCH, lsl #4
 	\hash\()_begin
 
+	/* A unit is pending, in an open group. */
 .Lnext\@:
 	subs		LEN, LEN, #UNIT
 	b.lo		.Lshort\@
 .Lunit\@:
-	_stream_and_hash \stream\()_unit, 7
+	_stream_and_hash stream=\stream\()_unit, hash=\hash\()_unit, delay=HASH_DELAY_STEPS
 	_advance
-.if WIDE
-	add		POWER, POWER, #UNIT/2
-	add		WIDE_POWER, WIDE_POWER, #UNIT
+.if IS_GHASH256
+	add		POWER, POWER, #UNIT/32*16
+	add		WORD_POWER, WORD_POWER, #UNIT
 	subs		GROUP_LEFT, GROUP_LEFT, #UNIT/32
 	b.ne		.Lnext\@
-	\hash\()_end
+	\hash\()_end			/* GCM's groups end in the next _unit instead. */
 .endif
 	b		.Lgroup\@
 
 .Lshort\@:
-	cmn		LEN, #UNIT
+	cmn		LEN, #UNIT			/* Was nothing left at all? */
 	b.eq		.Llast\@
 	_stage_tail
 	b		.Lunit\@
 
+	/* The pending unit is the last. */
 .Llast\@:
-	_finish_tail	\writes
+	_finish_tail
 	\hash\()_last
 	\hash\()_end
 	\hash\()_store
 
-	_zero		0
-	_wipe		sp, F_HASHED, F_HASHED+UNIT
-	_wipe		sp, F_STREAM, F_STREAM+\scratch
+	_zero		WIPE
+	_wipe		sp, F_PENDING, F_PENDING+UNIT
+	_wipe		sp, F_STREAM, \frame_end
 	_d8_to_d15	ldp
-	add		sp, sp, #F_STREAM+\scratch
+	add		sp, sp, #\frame_end
 	ret
 .endm
 
-/* The stream that is no stream. */
-.macro _copy_setup
+/* The stream of a function that has no key stream.  This emits nothing. */
+.macro _none_setup
 .endm
 
-.macro _copy_unit writes=1
+/* Reads SRC and DST.  Writes the pending unit, and dst if WRITES_DST.  Clobbers the states. */
+.macro _none_unit
 .irp n, 0,1,2,3,4,5,6,7
-	_s _ld		\n, [SRC, #16*\n]
-.if \writes
-	_s _st		\n, [DST, #16*\n]
+	_stream _ld	STATE\n, [SRC, #16*\n]
+.if WRITES_DST
+	_stream _st	STATE\n, [DST, #16*\n]
 .endif
 .endr
 .irp n, 0,1,2,3,4,5,6,7
-	_hash_later	\n, \n
+	_store_pending	STATE\n, \n
 .endr
 .endm

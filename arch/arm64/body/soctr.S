@@ -1,56 +1,63 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * SoCTR: block j = AES(K1, IV[0:16] ^ j) ^ AES(K2, IV[16:32] ^ j).
- * v0 to v3 run under K1 and v4 to v7 under K2, on the same counters.
+ * SoCTR: block j = AES(K1, IV[0:16] ^ int(j, 16)) ^ AES(K2, IV[16:32] ^ int(j, 16))
+ *
+ * STATE0 to STATE3 run under K1 and STATE4 to STATE7 under K2, on the same counters.
+ * A window has 256 blocks, so within a piece only j's last byte ever changes.
  */
 
-.set KEY1, GEM_KEY_STREAM
-.set KEY2, GEM_KEY_STREAM + AES_KEY_SIZEOF
+/* The two schedules in struct gemcrypt_gem_key.  ROUNDS is set for each loop. */
+.set K1, GEM_KEY_STREAM
+.set K2, GEM_KEY_STREAM + AES_KEY_SIZEOF
 
-#define COUNTER		10	/* int(j, 16) */
-#define ONE		11
-#define IV1		12
-#define IV2		13
-
+/*
+ * Reads OFFSET, pass->iv and BSWAP.  Writes COUNTER, ONE, IV1 and IV2.
+ * Clobbers OFFSET, SCRATCH and STATE0.
+ */
 .macro _soctr_setup
-	lsr		OFFSET, OFFSET, #4
-	fmov		s0, OFFSET
-	_permute	COUNTER, 0, BSWAP
+	lsr		OFFSET, OFFSET, #4		/* j */
+	fmov		STATE0_S, OFFSET
+	_permute	COUNTER, STATE0, BSWAP		/* int(j, 16) */
 	_constant	ONE, .Lone
 	_ld		IV1, [PASS, #PASS_IV]
 	_ld		IV2, [PASS, #PASS_IV+16]
 .endm
 
-/* A window has 256 blocks, so within a piece only the last byte counts. */
+/* Writes the two ciphers' inputs for the next block.  Reads IV1, IV2 and ONE.  Updates COUNTER. */
 .macro _soctr_start first, second
-	_s _xor		\first, IV1, COUNTER
-	_s _xor		\second, IV2, COUNTER
-	_s add		v10.16b, v10.16b, v11.16b
+	_stream _xor	\first, IV1, COUNTER
+	_stream _xor	\second, IV2, COUNTER
+	_stream add	COUNTER.16b, COUNTER.16b, ONE.16b	/* wraps only at the window's end */
 .endm
 
+/* Updates all states by the macro \round, with round key \r.  Clobbers RK and OPERAND. */
 .macro _soctr_round round, r
-	_s _ld		RK, [KEY, #KEY1+16*\r]
-	_s _ld		DATA, [KEY, #KEY2+16*\r]
-.irp state, 0,1,2,3
-	_s \round	\state, RK
+	_stream _ld	RK, [KEY, #K1+16*\r]
+	_stream _ld	OPERAND, [KEY, #K2+16*\r]
+.irp n, 0,1,2,3
+	_stream \round	STATE\n, RK
 .endr
-.irp state, 4,5,6,7
-	_s \round	\state, DATA
+.irp n, 4,5,6,7
+	_stream \round	STATE\n, OPERAND
 .endr
 .endm
 
+/*
+ * As _apply_vector, with the two ciphers' sum as the key stream.  Reads \first, \second,
+ * and the XOR of their last round keys in RK.  Clobbers \first and OPERAND.
+ */
 .macro _soctr_finish first, second, n
-	_s _xor		\first, \first, RK
-	_s _xor		\first, \first, \second
-	_crypt_block	\first, \n
+	_stream _xor	\first, \first, RK
+	_stream _xor	\first, \first, \second		/* AES(K1, ...) ^ AES(K2, ...) */
+	_apply_vector	\first, \n
 .endm
 
-/* Blocks \a to \d of the unit */
-.macro _soctr_blocks a, b, c, d
-	_soctr_start	0, 4
-	_soctr_start	1, 5
-	_soctr_start	2, 6
-	_soctr_start	3, 7
+/* As _soctr_unit, for vectors \a to \d of the unit */
+.macro _soctr_vectors a, b, c, d
+	_soctr_start	STATE0, STATE4
+	_soctr_start	STATE1, STATE5
+	_soctr_start	STATE2, STATE6
+	_soctr_start	STATE3, STATE7
 .irp r, 0,1,2,3,4,5,6,7,8,9,10,11,12,13
 .if \r < ROUNDS - 1
 	_soctr_round	_aes_round, \r
@@ -58,59 +65,79 @@
 	_soctr_round	_aes_last, \r
 .endif
 .endr
-	_s _ld		RK, [KEY, #KEY1+16*ROUNDS]
-	_s _ld		DATA, [KEY, #KEY2+16*ROUNDS]
-	_s _xor		RK, RK, DATA
-	_soctr_finish	0, 4, \a
-	_soctr_finish	1, 5, \b
-	_soctr_finish	2, 6, \c
-	_soctr_finish	3, 7, \d
-.endm
-
-.macro _soctr_unit
-	_soctr_blocks	0, 1, 2, 3
-	_soctr_blocks	4, 5, 6, 7
+	_stream _ld	RK, [KEY, #K1+16*ROUNDS]
+	_stream _ld	OPERAND, [KEY, #K2+16*ROUNDS]
+	_stream _xor	RK, RK, OPERAND
+	_soctr_finish	STATE0, STATE4, \a
+	_soctr_finish	STATE1, STATE5, \b
+	_soctr_finish	STATE2, STATE6, \c
+	_soctr_finish	STATE3, STATE7, \d
 .endm
 
 /*
- * void gemcrypt_soctr(key, pass, dst, src, len, offset)
- *
- * The weave depends on the number of rounds, so each key size has its own loop.
+ * The weave's stream.  Reads SRC, DST, IV1, IV2 and ONE.  Updates COUNTER.
+ * Writes dst and the pending unit.  Clobbers the states, RK and OPERAND.
  */
-SYM_FUNC_START(gemcrypt_soctr_ce)
-	ldr		w9, [KEY, #KEY1+AES_KEY_ROUNDS]
-	cmp		w9, #12
-	b.hi		.Lsoctr256
-	b.eq		.Lsoctr192
-	.set ROUNDS, 10
-	_bulk		_hash256, _soctr
-.Lsoctr192:
-	.set ROUNDS, 12
-	_bulk		_hash256, _soctr
-.Lsoctr256:
-	.set ROUNDS, 14
-	_bulk		_hash256, _soctr
-SYM_FUNC_END(gemcrypt_soctr_ce)
-
-/* Add one key's share of the first two blocks to v2 and v3. */
-.macro _soctr_share key, iv
-	_ld		0, [x2, #\iv]
-	_xor		1, 0, 4
-	add		x11, x0, #\key
-	_encrypt	x11, 0, 1
-	_xor		2, 2, T1
-	_xor		3, 3, T1
-	_xor		2, 2, 0
-	_xor		3, 3, 1
+.macro _soctr_unit
+	_soctr_vectors	0, 1, 2, 3
+	_soctr_vectors	4, 5, 6, 7
 .endm
 
-/* void gemcrypt_soctr_head(key, u8 dst[32], const u8 iv[32], const u8 mask[32]) */
+/* As _bulk.  The weave depends on the number of rounds, so each key size has its own loop. */
+.macro _soctr_bulk rounds
+	.set ROUNDS, \rounds
+	_bulk		hash=_hash256, stream=_soctr, action=XOR_HASH_DST
+.endm
+
+/*
+ * void gemcrypt_soctr_ce(const struct gemcrypt_gem_key *key, struct gemcrypt_pass *pass,
+ *			  u8 *dst, const u8 *src, unsigned int len, unsigned int offset)
+ */
+SYM_FUNC_START(gemcrypt_soctr_ce)
+	ldr		SCRATCH_32, [KEY, #K1+AES_KEY_ROUNDS]
+	cmp		SCRATCH_32, #12
+	b.hi		.Lsoctr256
+	b.eq		.Lsoctr192
+	_soctr_bulk	rounds=10
+.Lsoctr192:
+	_soctr_bulk	rounds=12
+.Lsoctr256:
+	_soctr_bulk	rounds=14
+SYM_FUNC_END(gemcrypt_soctr_ce)
+
+	_vector	SHARE0, 0	/* one cipher's states, for j = 0 and 1 */
+	_vector	SHARE1, 1
+	_vector	RESULT0, 2
+	_vector	RESULT1, 3
+	_vector	HEAD_ONE, 4
+
+/*
+ * RESULT<j> ^= AES(the key at [KEY, \key], the 16 bytes at [IN, \iv] ^ int(j, 16))
+ * Reads IN, NR_ROUNDS and HEAD_ONE.  Clobbers SCHEDULE, SCRATCH, SHARE*, TMP* and the flags.
+ */
+.macro _soctr_share key, iv
+	_ld		SHARE0, [IN, #\iv]
+	_xor		SHARE1, SHARE0, HEAD_ONE
+	add		SCHEDULE, KEY, #\key
+	_encrypt	SCHEDULE, SHARE0, SHARE1
+	_xor		RESULT0, RESULT0, TMP1
+	_xor		RESULT1, RESULT1, TMP1
+	_xor		RESULT0, RESULT0, SHARE0
+	_xor		RESULT1, RESULT1, SHARE1
+.endm
+
+/*
+ * void gemcrypt_soctr_head_ce(const struct gemcrypt_gem_key *key, u8 dst[32], const u8 iv[32],
+ *			       const u8 mask[32])
+ *
+ * dst = SoCTR(K1, K2, iv)[0:32] ^ mask
+ */
 SYM_FUNC_START(gemcrypt_soctr_head_ce)
-	ldr		w10, [x0, #KEY1+AES_KEY_ROUNDS]
-	_constant	4, .Lone
-	ldp		q2, q3, [x3]
-	_soctr_share	KEY1, 0
-	_soctr_share	KEY2, 16
-	stp		q2, q3, [x1]
+	ldr		NR_ROUNDS, [KEY, #K1+AES_KEY_ROUNDS]
+	_constant	HEAD_ONE, .Lone
+	_ldp		RESULT0, RESULT1, [MASK]
+	_soctr_share	key=K1, iv=0
+	_soctr_share	key=K2, iv=16
+	_stp		RESULT0, RESULT1, [OUT]
 	ret
 SYM_FUNC_END(gemcrypt_soctr_head_ce)

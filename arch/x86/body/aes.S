@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* AES on one or two blocks, and the key schedule of AES-256. */
+/*
+ * AES on one or two blocks, and the key schedule of AES-256.
+ *
+ * vaesenc gives Round(state) ^ key.  vaesenclast leaves out MixColumns, and also ends
+ * with the XOR, so whatever is to be added to AES's result can go into its last key.
+ */
 
 .section .rodata
 .p2align 4
-/* RotWord of the last column, in all four */
+/* vpshufb's order for RotWord of the last column, in all four */
 .Lrot_word:
 	.fill		4, 4, 0x0c0f0e0d
 .Lfirst_rcon:
@@ -11,159 +16,218 @@
 .text
 
 /*
- * Expand the macro \round for each round but the last, with the offset of its
- * key.  Leave the offset of the last round's key in %rax.
+ * Expand the macro \round for rounds 1 to \rounds - 1, with the offset of each one's key.
+ * Reads \rounds, which is 10, 12 or 14.  Writes LAST_RK_AT.  Clobbers the flags.
  */
 .macro _middle_rounds rounds, round
-	mov		\rounds, %eax
-	shl		$4, %eax
+	mov		\rounds, LAST_RK_AT_32
+	shl		$4, LAST_RK_AT_32
 .irp r, 1,2,3,4,5,6,7,8,9,10,11,12,13
 .if \r == 10 || \r == 12
-	cmp		$(16 * \r), %eax
-	je		9f
+	cmp		$(16 * \r), LAST_RK_AT_32
+	je		.Llast_round\@
 .endif
 	\round		16*\r
 .endr
-9:
+.Llast_round\@:
 .endm
 
-.macro _aes_round at
-	vaesenc		\at(%rdi), X0, X0
-.endm
-
-/* C stores a block as two words, which could not be forwarded to a single load. */
+/*
+ * Writes \dst = the 16 bytes at \at(\from).  C stores a block as two words, which could
+ * not be forwarded to a single load.
+ */
 .macro _load_halves at, from, dst
 	vmovq		\at(\from), \dst
 	vmovhps		\at+8(\from), \dst, \dst
 .endm
 
-/* void gemcrypt_aes(key, u8 dst[16], const u8 src[16], const u8 mask[16]) */
+	_lane	AES_STATE, 0
+	_lane	AES_LAST_RK, 1
+
+/* Updates AES_STATE by one round under KEY. */
+.macro _aes_round at
+	vaesenc		\at(KEY), AES_STATE, AES_STATE
+.endm
+
+/*
+ * gemcrypt_aes_aesni, gemcrypt_aes_vaes_avx2, gemcrypt_aes_vaes_avx512
+ * void (const struct gemcrypt_aes_key *key, u8 dst[16], const u8 src[16], const u8 mask[16])
+ *
+ * dst = AES(key, src) ^ mask
+ */
 SYM_FUNC_START(OP(aes))
-	_load_halves	0, %rdx, X0
-	vpxor		(%rdi), X0, X0
-	_middle_rounds	AES_KEY_ROUNDS(%rdi), _aes_round
-	_load_halves	0, %rcx, X1
-	vpxor		(%rdi,%rax), X1, X1
-	vaesenclast	X1, X0, X0
-	vmovdqu		X0, (%rsi)
+	_load_halves	0, IN, AES_STATE
+	vpxor		(KEY), AES_STATE, AES_STATE
+	_middle_rounds	AES_KEY_ROUNDS(KEY), _aes_round
+	_load_halves	0, MASK, AES_LAST_RK
+	vpxor		(KEY,LAST_RK_AT), AES_LAST_RK, AES_LAST_RK
+	vaesenclast	AES_LAST_RK, AES_STATE, AES_STATE
+	vmovdqu		AES_STATE, (OUT)
 	RET
 SYM_FUNC_END(OP(aes))
 
-#if VL == 16
-.macro _pair_round at
-	vaesenc		\at(%rdi), X0, X0
-	vaesenc		\at(%rdi), X1, X1
-.endm
-#else
-.macro _pair_round at
-	vbroadcasti128	\at(%rdi), %ymm1
-	vaesenc		%ymm1, %ymm0, %ymm0
-.endm
-#endif
+/* With VAES, each pair is joined in its first register, which frees 1 for PAIR_RK. */
+	_lane	PAIR_STATE0, 0
+	_lane	PAIR_STATE1, 1
+	_lane	PAIR_RK, 1
+	_lane	PAIR_LAST_RK0, 2
+	_lane	PAIR_LAST_RK1, 3
 
-/* void gemcrypt_aes_pair(key, u8 dst[32], const u8 src[32], const u8 mask[32]) */
-SYM_FUNC_START(OP(aes_pair))
-	_load_halves	0, %rdx, X0
-	_load_halves	16, %rdx, X1
-	_load_halves	0, %rcx, X2
-	_load_halves	16, %rcx, X3
-	vpxor		(%rdi), X0, X0
-	vpxor		(%rdi), X1, X1
-#if VL > 16
-	vinserti128	$1, X1, %ymm0, %ymm0
-#endif
-	_middle_rounds	AES_KEY_ROUNDS(%rdi), _pair_round
-	vpxor		(%rdi,%rax), X2, X2
-	vpxor		(%rdi,%rax), X3, X3
+/* Updates both states by one round.  With VAES, clobbers PAIR_RK. */
+.macro _pair_round at
 #if VL == 16
-	vaesenclast	X2, X0, X0
-	vaesenclast	X3, X1, X1
-	vmovdqu		X0, (%rsi)
-	vmovdqu		X1, 16(%rsi)
+	vaesenc		\at(KEY), PAIR_STATE0, PAIR_STATE0
+	vaesenc		\at(KEY), PAIR_STATE1, PAIR_STATE1
 #else
-	vinserti128	$1, X3, %ymm2, %ymm2
-	vaesenclast	%ymm2, %ymm0, %ymm0
-	vmovdqu		%ymm0, (%rsi)
+	vbroadcasti128	\at(KEY), PAIR_RK_YMM
+	vaesenc		PAIR_RK_YMM, PAIR_STATE0_YMM, PAIR_STATE0_YMM
+#endif
+.endm
+
+/*
+ * gemcrypt_aes_pair_aesni, gemcrypt_aes_pair_vaes_avx2, gemcrypt_aes_pair_vaes_avx512
+ * void (const struct gemcrypt_aes_key *key, u8 dst[32], const u8 src[32], const u8 mask[32])
+ *
+ * The same, for two blocks.
+ */
+SYM_FUNC_START(OP(aes_pair))
+	_load_halves	0, IN, PAIR_STATE0
+	_load_halves	16, IN, PAIR_STATE1
+	_load_halves	0, MASK, PAIR_LAST_RK0
+	_load_halves	16, MASK, PAIR_LAST_RK1
+	vpxor		(KEY), PAIR_STATE0, PAIR_STATE0
+	vpxor		(KEY), PAIR_STATE1, PAIR_STATE1
+#if VL > 16
+	vinserti128	$1, PAIR_STATE1, PAIR_STATE0_YMM, PAIR_STATE0_YMM
+#endif
+	_middle_rounds	AES_KEY_ROUNDS(KEY), _pair_round
+	vpxor		(KEY,LAST_RK_AT), PAIR_LAST_RK0, PAIR_LAST_RK0
+	vpxor		(KEY,LAST_RK_AT), PAIR_LAST_RK1, PAIR_LAST_RK1
+#if VL == 16
+	vaesenclast	PAIR_LAST_RK0, PAIR_STATE0, PAIR_STATE0
+	vaesenclast	PAIR_LAST_RK1, PAIR_STATE1, PAIR_STATE1
+	vmovdqu		PAIR_STATE0, (OUT)
+	vmovdqu		PAIR_STATE1, 16(OUT)
+#else
+	vinserti128	$1, PAIR_LAST_RK1, PAIR_LAST_RK0_YMM, PAIR_LAST_RK0_YMM
+	vaesenclast	PAIR_LAST_RK0_YMM, PAIR_STATE0_YMM, PAIR_STATE0_YMM
+	vmovdqu		PAIR_STATE0_YMM, (OUT)
 #endif
 	_zero_upper
 	RET
 SYM_FUNC_END(OP(aes_pair))
 
+#define SECOND_KEY	%rsi
+#define FEISTEL_OUT	%rdx
+#define FEISTEL_IN	%rcx
+#define LEFT_AT		%r8
+#define RIGHT_AT	%r9
+	_lane	LEFT, 1
+	_lane	RIGHT, 2
+	_lane	RIGHT_WHITENED, 3
+
+/* Updates AES_STATE by one round under SECOND_KEY. */
 .macro _second_round at
-	vaesenc		\at(%rsi), X0, X0
+	vaesenc		\at(SECOND_KEY), AES_STATE, AES_STATE
 .endm
 
-/* void gemcrypt_feistel(first, second, u8 dst[32], const u8 src[32], at) */
+/*
+ * gemcrypt_feistel_aesni, gemcrypt_feistel_vaes_avx2, gemcrypt_feistel_vaes_avx512
+ * void (const struct gemcrypt_aes_key *first, const struct gemcrypt_aes_key *second,
+ *	 u8 dst[32], const u8 src[32], size_t at)
+ *
+ * LEFT is the half at byte at, which is 0 for Feistel and 16 for its inverse.
+ */
 SYM_FUNC_START(OP(feistel))
-	mov		%r8, %r9
-	xor		$16, %r9
-	vmovdqu		(%rcx,%r8), X1
-	vmovdqu		(%rcx,%r9), X2
-	vpxor		(%rdi), X1, X0
-	_middle_rounds	AES_KEY_ROUNDS(%rdi), _aes_round
+	mov		LEFT_AT, RIGHT_AT
+	xor		$16, RIGHT_AT
+	vmovdqu		(FEISTEL_IN,LEFT_AT), LEFT
+	vmovdqu		(FEISTEL_IN,RIGHT_AT), RIGHT
+	vpxor		(KEY), LEFT, AES_STATE
+	_middle_rounds	AES_KEY_ROUNDS(KEY), _aes_round
 
 	/* The last round runs twice, so that the second cipher need not wait for an XOR. */
-	vpxor		(%rdi,%rax), X2, X2
-	vpxor		(%rsi), X2, X3
-	vaesenclast	X2, X0, X2
-	vaesenclast	X3, X0, X0
-	_middle_rounds	AES_KEY_ROUNDS(%rsi), _second_round
-	vpxor		(%rsi,%rax), X1, X1
-	vaesenclast	X1, X0, X1
-	vmovdqu		X2, (%rdx,%r9)
-	vmovdqu		X1, (%rdx,%r8)
+	vpxor		(KEY,LAST_RK_AT), RIGHT, RIGHT
+	vpxor		(SECOND_KEY), RIGHT, RIGHT_WHITENED
+	vaesenclast	RIGHT, AES_STATE, RIGHT			/* RIGHT ^= AES(first, LEFT) */
+	vaesenclast	RIGHT_WHITENED, AES_STATE, AES_STATE	/* that ^ second's round key 0 */
+	_middle_rounds	AES_KEY_ROUNDS(SECOND_KEY), _second_round
+	vpxor		(SECOND_KEY,LAST_RK_AT), LEFT, LEFT
+	vaesenclast	LEFT, AES_STATE, LEFT			/* LEFT ^= AES(second, RIGHT) */
+	vmovdqu		RIGHT, (FEISTEL_OUT,RIGHT_AT)
+	vmovdqu		LEFT, (FEISTEL_OUT,LEFT_AT)
 	RET
 SYM_FUNC_END(OP(feistel))
 
+#define RAW_KEY		%rsi
+	_lane	EVEN_RK, 0	/* the latest round keys */
+	_lane	ODD_RK, 1
+	_lane	SHIFTED, 2
+	_lane	LAST_COLUMN, 3
+	_lane	RCON, 4		/* in every column */
+	_lane	AES_OF_ZERO, 5
+
 /*
- * Turn round key \r - 2 in \key into round key \r, with \r - 1 in \previous.
+ * Turn round key \r - 2 in \key into round key \r, with \r - 1 in \previous.  Column i
+ * becomes the XOR of columns 0 to i, and of one word t.  With c as the last column of
+ * \previous, t = SubWord(c) if \r is odd, and SubWord(RotWord(c)) ^ Rcon if it is even.
  *
- * When all four columns are equal, ShiftRows does nothing and AESENCLAST is
- * SubWord.  The rest of the step goes in as its key, off the critical path.
+ * When all four columns are equal, ShiftRows does nothing and vaesenclast is SubWord.
+ * The rest of the step goes in as its key, off the critical path.
+ *
+ * Reads \previous.  Updates \key, RCON and, with \encrypt_zero, AES_OF_ZERO by round \r.
+ * Writes the round key in the schedule at \at(KEY).  Clobbers SHIFTED and LAST_COLUMN.
  */
-.macro _next_round_key r, key, previous, at, zero_block
-	vpslldq		$4, \key, X2
-	vpxor		X2, \key, \key
-	vpslldq		$8, \key, X2
+.macro _next_round_key r, key, previous, at, encrypt_zero
+	vpslldq		$4, \key, SHIFTED
+	vpxor		SHIFTED, \key, \key		/* columns i - 1 and i */
+	vpslldq		$8, \key, SHIFTED		/* columns i - 3 and i - 2 */
 .if \r % 2
-	vpshufd		$0xff, \previous, X3
+	vpshufd		$0xff, \previous, LAST_COLUMN
 .else
-	vpxor		X4, \key, \key
-	vpaddd		X4, X4, X4
-	vpshufb		.Lrot_word(%rip), \previous, X3
+	vpxor		RCON, \key, \key
+	vpaddd		RCON, RCON, RCON		/* 0x40 is the last, so none wraps */
+	vpshufb		.Lrot_word(%rip), \previous, LAST_COLUMN
 .endif
-	vpxor		X2, \key, \key
-	vaesenclast	\key, X3, \key
-	vmovdqu		\key, \at+16*\r(%rdi)
-.if \zero_block && \r < 14
-	vaesenc		\key, X5, X5
-.elseif \zero_block
-	vaesenclast	\key, X5, X5
+	vpxor		SHIFTED, \key, \key
+	vaesenclast	\key, LAST_COLUMN, \key
+	vmovdqu		\key, \at+16*\r(KEY)
+.if \encrypt_zero && \r < 14
+	vaesenc		\key, AES_OF_ZERO, AES_OF_ZERO
+.elseif \encrypt_zero
+	vaesenclast	\key, AES_OF_ZERO, AES_OF_ZERO
 .endif
 .endm
 
-/* Expand (%rsi) to \at(%rdi).  With \zero_block, also leave AES(key, 0) in X5. */
-.macro _expand_aes256 at, zero_block
-	vmovdqu		(%rsi), X0
-	vmovdqu		16(%rsi), X1
-	vmovdqu		.Lfirst_rcon(%rip), X4
-	vmovdqu		X0, \at(%rdi)
-	vmovdqu		X1, \at+16(%rdi)
-	movl		$14, \at+AES_KEY_ROUNDS(%rdi)
-.if \zero_block
-	vaesenc		X1, X0, X5
+/*
+ * Reads the 32 bytes at RAW_KEY.  Writes a struct gemcrypt_aes_key at \at(KEY) and, with
+ * \encrypt_zero, AES_OF_ZERO = AES(key, zeros(16)).  Clobbers the other five above.
+ */
+.macro _expand_aes256 at, encrypt_zero
+	vmovdqu		(RAW_KEY), EVEN_RK
+	vmovdqu		16(RAW_KEY), ODD_RK
+	vmovdqu		.Lfirst_rcon(%rip), RCON
+	vmovdqu		EVEN_RK, \at(KEY)
+	vmovdqu		ODD_RK, \at+16(KEY)
+	movl		$14, \at+AES_KEY_ROUNDS(KEY)
+.if \encrypt_zero
+	vaesenc		ODD_RK, EVEN_RK, AES_OF_ZERO	/* Zeros ^ round key 0 is that key. */
 .endif
 .irp r, 2,3,4,5,6,7,8,9,10,11,12,13,14
 .if \r % 2
-	_next_round_key	\r, X1, X0, \at, \zero_block
+	_next_round_key	\r, ODD_RK, EVEN_RK, \at, \encrypt_zero
 .else
-	_next_round_key	\r, X0, X1, \at, \zero_block
+	_next_round_key	\r, EVEN_RK, ODD_RK, \at, \encrypt_zero
 .endif
 .endr
 .endm
 
-/* void gemcrypt_aes256_setkey(key, const u8 raw[32]) */
+/*
+ * gemcrypt_aes256_setkey_aesni, gemcrypt_aes256_setkey_vaes_avx2,
+ * gemcrypt_aes256_setkey_vaes_avx512
+ * void (struct gemcrypt_aes_key *key, const u8 raw[32])
+ */
 SYM_FUNC_START(OP(aes256_setkey))
-	_expand_aes256	0, 0
+	_expand_aes256	at=0, encrypt_zero=0
 	RET
 SYM_FUNC_END(OP(aes256_setkey))

@@ -1,15 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The body of every x86 back end.  Its includer defines VL, the vector length
- * in bytes, and OP(), which names a function.  include/gemcrypt/backend.h has the
- * functions' contracts, and keys.h the field arithmetic.
+ * The body of every x86 back end.  Its includer defines VL, the vector length in
+ * bytes, and OP(), which names a function.  The files are in an order to read them in.
+ *
+ * Operands are in AT&T order, with the destination last.  A "lane" is 16 bytes of a
+ * vector, and [a, b] lists lanes from the lowest.
  */
 
 #include <linux/linkage.h>
 #include <gemcrypt/layout.h>
 
+#include "../../bulk.S"
+#include "../../field.S"
 #include "../../weave.S"
+
 #include "vector.S"
+#include "map.S"
 #include "bulk.S"
 #include "unit.S"
 #include "ghash.S"

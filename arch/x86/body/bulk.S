@@ -1,84 +1,60 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The loop that all bulk functions share.  weave.S explains it. */
+/* The loop that all bulk functions share.  arch/bulk.S has its plan. */
 
-#define KEY	%rdi
-#define PASS	%rsi
-#define DST	%rdx
-#define SRC	%rcx
-#define LEN	%r8d	/* bytes after the units that have been begun */
-#define OFFSET	%r9d	/* until the stream is set up */
-#define POWER	%r9	/* -16 times the blocks left in this group */
-/* %rax is scratch.  %r10 belongs to the stream until its last unit, and %r11 for good. */
-
-/* V0 to V7 and RK belong to the stream, and the rest to the hash. */
-.set RK, V8
-.set LO, V9
-.set MI, V10
-.set HI, V11	/* between groups, the hash so far; with S if it needs two lanes */
-.set A, V12
-.set B, V13
-.set S, V14
-.set T, V15
-
-#if VL == 64
-#define BSWAP		%zmm16
-#define HIGH_HALVES	%k2
-#else
-#define BSWAP		.Lbswap(%rip)
-#endif
-
-.macro _hash_unit
-.if WIDE
-	_hash256_unit
-.elseif POWERING
-	_powers_unit
-.else
-	_ghash_unit
-.endif
-.endm
-
-/* Store V0, which is zero, from \from(\base) up to \to(\base). */
+/* Reads WIPE and \base.  Writes zeros from \from(\base) up to \to(\base). */
 .macro _wipe from, to, base
 	.set .Lwiped, \from
 .rept (\to - .Lwiped) / VL
-	VMOV		V0, .Lwiped(\base)
+	VMOV		WIPE, .Lwiped(\base)
 	.set .Lwiped, .Lwiped + VL
 .endr
 .endm
 
 /*
- * The body of a gemcrypt_gem_bulk_t or gemcrypt_gcm_bulk_t.
+ * The whole of a gemcrypt_gem_bulk_t or gemcrypt_gcm_bulk_t, to its return.
  *
- * \hash is _hash256 or _ghash, and has the macros _layout, _start, _begin, _unit,
- * _end and _last.  \stream has _setup, _unit and _cleanup, and \scratch bytes at
- * F_STREAM, of which the first \wiped are wiped here.  Its _unit leaves the key
- * stream in V0 and up, and unit.S applies that as \use says.  With \spare, the
- * stream does without V6 and V7.
+ * \hash is _hash256 or _ghash: the prefix of these macros.
+ *	_layout	 sets UNIT, HASH_BYTES (its room at F_HASH), HASH_DELAY_STEPS (how late
+ *		 the weave starts it), and IS_GHASH256 (1 for GEM's hash, 0 for GCM's)
+ *	_start	 runs the stream for the first unit, and loads the hash so far
+ *	_begin	 begins a group at the pending unit
+ *	_unit	 multiplies the pending unit; this is the weave's hash
+ *	_end	 reduces the group
+ *	_last	 hashes the last unit, and stores the hash
+ * \stream is _none, _soctr, _tctr or _ctr: the prefix of these.
+ *	_setup	 prepares for the piece, from PASS and OFFSET
+ *	_unit	 leaves the next unit's key stream in STATE0 and up; the weave's stream
+ *	_cleanup wipes any secrets that \secret_bytes does not cover
+ * \action is one of arch/bulk.S's.
+ * \stream_bytes is the stream's room at F_STREAM, and the first \secret_bytes are wiped.
+ * \spares_states says that the stream does without STATE6 and STATE7 if VL is 32.
+ *
+ * Reads the six arguments and src.  Writes dst and pass->hash.
+ * Clobbers every register in map.S, and the flags.
  */
-.macro _bulk hash, stream, use, spare=0, scratch=0, wiped=0
+.macro _bulk hash:req, stream:req, action:req, stream_bytes=0, secret_bytes=0, spares_states=0
 	\hash\()_layout
-	.set USE, \use
-	.set IN_REGS, VL == 64 || (VL == 32 && WIDE && \spare)
-	.set F_HASHED, 0		/* the unit that is to be hashed, unless IN_REGS */
-	.set F_HASH, UNIT * !IN_REGS
-	.set F_STREAM, F_HASH + HASH_SCRATCH
-	.set F_PARTIAL, F_STREAM + \scratch
+	_set_action	\action
+	/* Is the pending unit in PENDING0 and up, rather than at F_PENDING? */
+	.set PENDING_IN_REGS, VL == 64 || (VL == 32 && IS_GHASH256 && \spares_states)
+	_set_frame	hash_bytes=HASH_BYTES, stream_bytes=\stream_bytes
 
 	push		%rbp
 	mov		%rsp, %rbp
-	sub		$(F_PARTIAL + VL), %rsp
+	sub		$F_SIZE, %rsp
 	and		$-64, %rsp
 
 #if VL == 64
 	VMOV		.Lbswap(%rip), BSWAP
-	mov		$0xaa, %eax
-	kmovw		%eax, HIGH_HALVES
+	mov		$0b10101010, SCRATCH_32
+	kmovw		SCRATCH_32, HIGH_HALVES
 #endif
 	\stream\()_setup
 	\hash\()_start	\stream\()_unit
 
+	/* The states hold the key stream for SRC.  No unit is pending, and no group open. */
 .Lgroup\@:
-	sub		$UNIT, LEN
+	sub		$UNIT, LEN		/* the bytes after this unit */
 	jbe		.Llast\@
 	_apply_unit
 	\hash\()_begin
@@ -87,39 +63,44 @@
 	.p2align	6
 .Lnext\@:
 	_apply_unit
+	/* A whole unit is pending, and at least one byte follows it. */
 .Lweave\@:
-	_stream_and_hash \stream\()_unit, DELAY
-.if WIDE
-	add		$(UNIT / 2), POWER
+	_stream_and_hash stream=\stream\()_unit, hash=\hash\()_unit, delay=HASH_DELAY_STEPS
+.if IS_GHASH256
+	add		$(UNIT / 2), POWER	/* 16 for each block of 32 bytes */
 	jz		.Lgroup_end\@
 .endif
 	sub		$UNIT, LEN
 	ja		.Lnext\@
-.if !WIDE
-	\hash\()_end
+.if !IS_GHASH256
+	\hash\()_end			/* GCM's other groups end in the next _unit. */
 .endif
 
+	/* The states hold the key stream for the last LEN + UNIT bytes. */
 .Llast\@:
 	_apply_last_unit
 	\hash\()_last
 
-	vpxor		X0, X0, X0
+	vpxor		WIPE_XMM, WIPE_XMM, WIPE_XMM
 	\stream\()_cleanup
-	/* GCM hashes only what is public. */
-	_wipe		F_HASH*!WIDE, F_STREAM+\wiped, %rsp
+.if IS_GHASH256
+	_wipe		F_PENDING, F_STREAM+\secret_bytes, %rsp
+.else	/* What GCM hashes is public. */
+	_wipe		F_HASH, F_STREAM+\secret_bytes, %rsp
+.endif
 	_zero_upper
 	mov		%rbp, %rsp
 	pop		%rbp
 	RET
 
-.if WIDE
+.if IS_GHASH256
 .Lgroup_end\@:
 	\hash\()_end
 	jmp		.Lgroup\@
 .endif
 .endm
 
-/* The stream that is no stream. */
+/* The stream of a function that has no key stream.  These emit nothing. */
 .macro _none_setup
 .endm
 

@@ -1,136 +1,188 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A GCM key serves one message, so its making matters as much as the loop does. */
+/*
+ * A GCM key serves one message, so its making matters as much as the loop does.
+ *
+ * A unit needs eight vectors of powers of H, all in key form.  They are numbered from the
+ * table's end: "power vector" n is [H^((n + 1) * LANES), ..., H^(n * LANES + 1)].
+ * gcm_init makes the first few, and the first piece that needs more makes the rest.
+ */
 
-/* The ends of the tables */
+/* The ends of the tables.  Each entry of the second has mid() in both halves. */
 .set POWERS, GCM_KEY_POWERS + 16 * GCM_POWERS
 .set POWER_MIDS, GCM_KEY_MIDS + 16 * GCM_POWERS
-.set GCM_AES, GCM_KEY_AES
 
 /* The bytes that gcm_init's powers suffice for.  dm-crypt's AAD has 32. */
 #if VL == 64
-.set FIRST_POWERS, 64
+.set FIRST_POWERS_BYTES, 64
 #else
-.set FIRST_POWERS, 32
+.set FIRST_POWERS_BYTES, 32
 #endif
 
-/* dst = lo ^ hi of each element of src */
+/* Writes mid(\src) to both halves of \dst, in each lane. */
 .macro _mid src, dst, mark
-	\mark vpshufd	$0x4e, \src, \dst
+	\mark vpshufd	$SWAP, \src, \dst
 	\mark VXOR	\src, \dst, \dst
 .endm
 
-/* \src has the powers that are \n vectors before the last in the table. */
+/* Writes \src to the key as power vector \n, with its mids.  Clobbers TMP1. */
 .macro _store_powers n, src, mark
-	\mark VMOV	\src, POWERS-VL-\n*VL(KEY)
-	_mid		\src, S, \mark
-	\mark VMOV	S, POWER_MIDS-VL-\n*VL(KEY)
+	\mark VMOV	\src, POWERS-(\n+1)*VL(KEY)
+	_mid		\src, TMP1, \mark
+	\mark VMOV	TMP1, POWER_MIDS-(\n+1)*VL(KEY)
 .endm
 
-/* From here on, multiply by the highest power in vector \n. */
-.macro _set_multiplier n
-	_h VBCAST	POWERS-VL-\n*VL(KEY), A
-	_h VBCAST	POWER_MIDS-VL-\n*VL(KEY), B
+/* Writes FACTOR0 = k = H^(\vectors * LANES) and FACTOR1 = mid(k), in every lane. */
+.macro _set_multiplier vectors
+	_hash VBCAST	POWERS-\vectors*VL(KEY), FACTOR0
+	_hash VBCAST	POWER_MIDS-\vectors*VL(KEY), FACTOR1
+	.set .Lmultiplier_vectors, \vectors
 .endm
 
-.macro _more_powers from, to
-	_h VMOV		POWERS-VL-\from*VL(KEY), S
-	_h VMOV		POWER_MIDS-VL-\from*VL(KEY), MI
-	_h vpclmulqdq	$0x00, A, S, LO
-	_h vpclmulqdq	$0x11, A, S, HI
-	_h vpclmulqdq	$0x00, B, MI, MI
-	_cut
-	_reduce		LO, MI, HI, T, _h
-	_store_powers	\to, HI, _h
-	_cut
+/*
+ * Multiply power vector \from by that, which gives the one so many vectors higher.
+ * Reads FACTOR0 and FACTOR1.  Writes the key.  Clobbers ACC_*, TMP0 and TMP1.
+ */
+.macro _more_powers from
+	_hash VMOV	POWERS-(\from+1)*VL(KEY), TMP1		/* a */
+	_hash VMOV	POWER_MIDS-(\from+1)*VL(KEY), ACC_MI
+	_hash vpclmulqdq $LO_LO, FACTOR0, TMP1, ACC_LO		/* lo = a.lo * k.lo */
+	_hash vpclmulqdq $HI_HI, FACTOR0, TMP1, ACC_HI		/* hi = a.hi * k.hi */
+	_hash vpclmulqdq $LO_LO, FACTOR1, ACC_MI, ACC_MI	/* mi = mid(a) * mid(k) */
+	_hash_step
+	_reduce		ACC_LO, ACC_MI, ACC_HI, TMP0, _hash
+	_store_powers	\from+.Lmultiplier_vectors, ACC_HI, _hash
+	_hash_step
 .endm
 
-/* The rest of the powers, as steps to be woven.  Each stage doubles those at hand. */
-.macro _powers_unit
+/*
+ * The rest of the powers, as a hash for the weave.  Each stage doubles those at hand.
+ * Writes the key.  Clobbers FACTOR0, FACTOR1, ACC_*, TMP0 and TMP1.
+ */
+.macro _remaining_powers
 #if VL > 16
-	_set_multiplier	0
-	_more_powers	0, 1
+	_set_multiplier	vectors=1
+	_more_powers	from=0
 #endif
-	_set_multiplier	1
-	_more_powers	1, 3
-	_more_powers	0, 2
-	_set_multiplier	3
-	_more_powers	0, 4
-	_more_powers	1, 5
-	_more_powers	2, 6
-	_more_powers	3, 7
+	_set_multiplier	vectors=2
+	_more_powers	from=1
+	_more_powers	from=0
+	_set_multiplier	vectors=4
+	_more_powers	from=0
+	_more_powers	from=1
+	_more_powers	from=2
+	_more_powers	from=3
 .endm
 
-/* In a square, the middle product is the sum of the other two. */
+/*
+ * Writes the lane \dst = \src squared.  In a square, lo ^ mi ^ hi is zero, so that is
+ * fold(fold(lo)) ^ hi.  Clobbers ACC_LO and TMP0.
+ */
 .macro _square src, dst
-	vpclmulqdq	$0x00, \src, \src, X9
-	vpclmulqdq	$0x11, \src, \src, \dst
-	vpclmulqdq	$0x10, .Lmodulus(%rip), X9, X15
-	vpshufd		$0x4e, X9, X9
-	vpxor		X15, X9, X9
-	vpclmulqdq	$0x10, .Lmodulus(%rip), X9, X15
-	vpshufd		$0x4e, X9, X9
-	_xor3		X9, X15, \dst
+	vpclmulqdq	$LO_LO, \src, \src, ACC_LO_XMM			/* lo */
+	vpclmulqdq	$HI_HI, \src, \src, \dst			/* hi */
+	vpclmulqdq	$LO_HI, .Lmodulus(%rip), ACC_LO_XMM, TMP0_XMM	/* lo.lo * g */
+	vpshufd		$SWAP, ACC_LO_XMM, ACC_LO_XMM
+	vpxor		TMP0_XMM, ACC_LO_XMM, ACC_LO_XMM		/* m = fold(lo) */
+	vpclmulqdq	$LO_HI, .Lmodulus(%rip), ACC_LO_XMM, TMP0_XMM	/* m.lo * g */
+	vpshufd		$SWAP, ACC_LO_XMM, ACC_LO_XMM
+	_xor3		ACC_LO_XMM, TMP0_XMM, \dst			/* hi ^ fold(m) */
 .endm
 
-/* void gemcrypt_gcm_init(key, const u8 raw[32], max_len) */
+/* After _expand_aes256, for the key form */
+	_vector	H_POWERS, 0	/* H, and then power vector 0 */
+	_lane	OVERFLOW, 1
+	_lane	CARRY, 2
+/* After that */
+	_lane	H_SQUARED, 1
+	_lane	H_SQUARED_MID, 2
+	_lane	INIT_LO, 3
+	_lane	INIT_MI, 4
+	_vector	INIT_HI, 5
+	_lane	INIT_TMP, 6
+
+/*
+ * gemcrypt_gcm_init_aesni, gemcrypt_gcm_init_vaes_avx2, gemcrypt_gcm_init_vaes_avx512
+ * void (struct gemcrypt_gcm_key *key, const u8 raw[32], unsigned int max_len)
+ *
+ * Expand the AES key, and make the powers for FIRST_POWERS_BYTES.  max_len is not needed.
+ */
 SYM_FUNC_START(OP(gcm_init))
-	_expand_aes256	GCM_AES, 1
+	_expand_aes256	at=GCM_KEY_AES, encrypt_zero=1
 
-	/* H in key form: shift left by one, and reduce if a bit fell off. */
-	vpshufb		.Lbswap(%rip), X5, X0
-	vpshufd		$0xff, X0, X1
-	vpsrad		$31, X1, X1
-	vpand		.Lmodulus(%rip), X1, X1
-	vpsrlq		$63, X0, X2
-	vpslldq		$8, X2, X2
-	vpaddq		X0, X0, X0
-	_xor3		X2, X1, X0
+	/* The key form is H * z: shift left by one, and add the modulus if a bit fell off. */
+	vpshufb		.Lbswap(%rip), AES_OF_ZERO, H_POWERS_XMM
+	vpshufd		$0xff, H_POWERS_XMM, OVERFLOW
+	vpsrad		$31, OVERFLOW, OVERFLOW			/* bit 127, in every bit */
+	vpand		.Lmodulus(%rip), OVERFLOW, OVERFLOW
+	vpsrlq		$63, H_POWERS_XMM, CARRY
+	vpslldq		$8, CARRY, CARRY			/* bit 63, as bit 64 */
+	vpaddq		H_POWERS_XMM, H_POWERS_XMM, H_POWERS_XMM	/* each half << 1 */
+	_xor3		CARRY, OVERFLOW, H_POWERS_XMM
 
-	_square		X0, X1
+	_square		H_POWERS_XMM, H_SQUARED
 #if VL == 16
-	_store_powers	0, X0
-	_store_powers	1, X1
+	_store_powers	0, H_POWERS
+	_store_powers	1, H_SQUARED
 #else
-	vinserti128	$1, X0, %ymm1, %ymm0
+	vinserti128	$1, H_POWERS_XMM, H_SQUARED_YMM, H_POWERS_YMM	/* [H^2, H] */
 #if VL == 64
-	/* H^4 and H^3 go before those two. */
-	vinserti128	$1, X1, %ymm1, %ymm1
-	_mid		%ymm1, %ymm2
-	_mul		%ymm0, %ymm1, %ymm2, 0, %ymm3, %ymm4, %ymm5
-	_reduce		%ymm3, %ymm4, %ymm5, %ymm6
-	vinserti64x4	$1, %ymm0, V5, V0
+	vinserti128	$1, H_SQUARED, H_SQUARED_YMM, H_SQUARED_YMM	/* [H^2, H^2] */
+	_mid		H_SQUARED_YMM, H_SQUARED_MID_YMM
+	_mul		H_POWERS_YMM, H_SQUARED_YMM, H_SQUARED_MID_YMM, LO, \
+			INIT_LO_YMM, INIT_MI_YMM, INIT_HI_YMM
+	_reduce		INIT_LO_YMM, INIT_MI_YMM, INIT_HI_YMM, INIT_TMP_YMM	/* [H^4, H^3] */
+	vinserti64x4	$1, H_POWERS_YMM, INIT_HI, H_POWERS		/* [H^4, H^3, H^2, H] */
 #endif
-	_store_powers	0, V0
+	_store_powers	0, H_POWERS
 #endif
 	movl		$0, GCM_KEY_ALL_POWERS(KEY)
 	_zero_upper
 	RET
 SYM_FUNC_END(OP(gcm_init))
 
-/* void gemcrypt_gcm_final(key, pass, u8 tag[16], aad_len, len) */
+#define TAG_OUT		%rdx
+#define AAD_LEN		%ecx
+	_lane	TAG, 0
+	_lane	LENGTHS, 1
+	_lane	FINAL_HASH, 2	/* until it is added to LENGTHS */
+	_lane	FINAL_LO, 2
+	_lane	FINAL_MI, 3
+	_lane	FINAL_HI, 4
+	_lane	FINAL_TMP, 5
+
+/*
+ * gemcrypt_gcm_final_aesni, gemcrypt_gcm_final_vaes_avx2, gemcrypt_gcm_final_vaes_avx512
+ * void (struct gemcrypt_gcm_key *key, const struct gemcrypt_pass *pass, u8 tag[16],
+ *	 unsigned int aad_len, unsigned int len)
+ *
+ * tag = AES(key, J0) ^ (hash ^ (int(8 * aad_len, 8) || int(8 * len, 8))) * H
+ * PASS, LEN and WIPE are as in a bulk function.
+ */
 SYM_FUNC_START(OP(gcm_final))
-	vmovdqu		GCM_AES(%rdi), X0
-	vpxor		PASS_IV(%rsi), X0, X0
+	vmovdqu		GCM_KEY_AES(KEY), TAG
+	vpxor		PASS_IV(PASS), TAG, TAG
 .irp r, 1,2,3,4,5,6,7,8,9,10,11,12,13
-	vaesenc		GCM_AES+16*\r(%rdi), X0, X0
+	vaesenc		GCM_KEY_AES+16*\r(KEY), TAG, TAG
 .endr
-	vaesenclast	GCM_AES+16*14(%rdi), X0, X0
+	vaesenclast	GCM_KEY_AES+16*14(KEY), TAG, TAG	/* AES(key, J0) */
 
-	vmovd		%r8d, X1
-	vpinsrd		$2, %ecx, X1, X1
-	vpsllq		$3, X1, X1
-	vmovdqu		PASS_HASH(%rsi), X2
-	vpshufb		.Lbswap(%rip), X2, X2
-	vpxor		X2, X1, X1
-	_mul		X1, POWERS-16(%rdi), POWER_MIDS-16(%rdi), 0, X2, X3, X4
-	_reduce		X2, X3, X4, X5
-	vpshufb		.Lbswap(%rip), X4, X4
-	vpxor		X4, X0, X0
-	vmovdqu		X0, (%rdx)
+	vmovd		LEN, LENGTHS
+	vpinsrd		$2, AAD_LEN, LENGTHS, LENGTHS
+	vpsllq		$3, LENGTHS, LENGTHS		/* lo = 8 * len, hi = 8 * aad_len */
+	vmovdqu		PASS_HASH(PASS), FINAL_HASH
+	vpshufb		.Lbswap(%rip), FINAL_HASH, FINAL_HASH
+	vpxor		FINAL_HASH, LENGTHS, LENGTHS
+	_mul		LENGTHS, POWERS-16(KEY), POWER_MIDS-16(KEY), LO, \
+			FINAL_LO, FINAL_MI, FINAL_HI
+	_reduce		FINAL_LO, FINAL_MI, FINAL_HI, FINAL_TMP	/* (hash ^ lengths) * H */
+	vpshufb		.Lbswap(%rip), FINAL_HI, FINAL_HI
+	vpxor		FINAL_HI, TAG, TAG
+	vmovdqu		TAG, (TAG_OUT)
 
-	vpxor		X0, X0, X0
-	_wipe		POWERS-8*VL, POWERS, %rdi
-	_wipe		POWER_MIDS-8*VL, GCM_AES+AES_KEY_SIZEOF, %rdi
+	/* The eight vectors of each table that this back end fills, and the AES key after them */
+	vpxor		WIPE_XMM, WIPE_XMM, WIPE_XMM
+	_wipe		POWERS-8*VL, POWERS, KEY
+	_wipe		POWER_MIDS-8*VL, GCM_KEY_AES+AES_KEY_SIZEOF, KEY
 	_zero_upper
 	RET
 SYM_FUNC_END(OP(gcm_final))

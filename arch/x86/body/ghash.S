@@ -1,104 +1,119 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Multiplication in GCM's field, in every lane at once.
- *
- * Carry-less multiplies are the scarce resource, so each product takes three, by
- * Karatsuba: lo * lo, hi * hi and (lo ^ hi) * (lo ^ hi).  Any number of products
- * are summed in those three parts, and only the sum is put together and reduced.
- */
+/* Multiplication in GCM's field, in every lane at once.  arch/field.S has the algebra. */
 
-/* lo, mi, hi = a * k.  Half \half of \kmid is k's lo ^ hi. */
+/* vpclmulqdq's choice of halves.  LO_HI is the register's lo times the first operand's hi. */
+.set LO_LO, 0x00
+.set HI_LO, 0x01
+.set LO_HI, 0x10
+.set HI_HI, 0x11
+
+/*
+ * Writes \lo, \mi, \hi = the parts of \a * \k.  mid(k) is the half of \kmid that \half
+ * names, LO or HI.  Reads \a, \k and \kmid.
+ */
 .macro _mul a, k, kmid, half, lo, mi, hi
-	vpshufd		$0x4e, \a, \mi
-	vpclmulqdq	$0x00, \k, \a, \lo
-	VXOR		\a, \mi, \mi
-	vpclmulqdq	$0x11, \k, \a, \hi
-	vpclmulqdq	$(\half << 4), \kmid, \mi, \mi
+	vpshufd		$SWAP, \a, \mi
+	vpclmulqdq	$LO_LO, \k, \a, \lo		/* lo = a.lo * k.lo */
+	VXOR		\a, \mi, \mi			/* mid(a) */
+	vpclmulqdq	$HI_HI, \k, \a, \hi		/* hi = a.hi * k.hi */
+	vpclmulqdq	$LO_\half, \kmid, \mi, \mi	/* mi = mid(a) * mid(k) */
+.endm
+
+/* Writes \hi = reduce(\lo, \mi, \hi).  Clobbers \lo, \mi and \tmp. */
+.macro _reduce lo, mi, hi, tmp, mark
+	/* m = fold(lo) ^ lo ^ mi ^ hi */
+	\mark vpclmulqdq $LO_HI, .Lmodulus(%rip), \lo, \tmp	/* lo.lo * g */
+#if VL == 64
+	\mark vpternlogq $XOR3, \lo, \hi, \mi			/* lo ^ mi ^ hi */
+	\mark vpshufd	$SWAP, \lo, \lo
+	\mark vpternlogq $XOR3, \lo, \tmp, \mi			/* ^ swap(lo) ^ lo.lo * g */
+#else
+	\mark vpxor	\lo, \mi, \mi				/* lo ^ mi */
+	\mark vpshufd	$SWAP, \lo, \lo
+	\mark vpxor	\hi, \lo, \lo
+	\mark vpxor	\lo, \mi, \mi				/* ^ hi ^ swap(lo) */
+	\mark vpxor	\tmp, \mi, \mi				/* ^ lo.lo * g */
+#endif
+	/* hi ^= fold(m) */
+	\mark vpclmulqdq $LO_HI, .Lmodulus(%rip), \mi, \tmp	/* m.lo * g */
+	\mark vpshufd	$SWAP, \mi, \mi
+#if VL == 64
+	\mark vpternlogq $XOR3, \mi, \tmp, \hi			/* hi ^ swap(m) ^ m.lo * g */
+#else
+	\mark vpxor	\mi, \hi, \hi				/* hi ^ swap(m) */
+	\mark vpxor	\tmp, \hi, \hi				/* ^ m.lo * g */
+#endif
 .endm
 
 /*
- * Reduce the three parts into \hi.  Each step cancels the lowest 64 bits with a
- * multiple of the modulus: its top bits take a multiply, and its term z^128 only
- * exchanges two halves.  \mark, if given, goes before each instruction.
+ * The rest are for a hash in the weave.  They take two vectors at a time, \a and \b,
+ * whose multipliers ka and kb lie \apart bytes apart, from \table(KEY,POWER,\scale) on.
+ * \scale is the size of the table's entries over 16, since POWER counts 16 for each.
  */
-.macro _reduce lo, mi, hi, t, mark
-	\mark vpclmulqdq $0x10, .Lmodulus(%rip), \lo, \t
-#if VL == 64
-	\mark vpternlogq $0x96, \lo, \hi, \mi
-	\mark vpshufd	$0x4e, \lo, \lo
-	\mark vpternlogq $0x96, \lo, \t, \mi
-#else
-	\mark vpxor	\lo, \mi, \mi
-	\mark vpshufd	$0x4e, \lo, \lo
-	\mark vpxor	\hi, \lo, \lo
-	\mark vpxor	\lo, \mi, \mi
-	\mark vpxor	\t, \mi, \mi
-#endif
-	\mark vpclmulqdq $0x10, .Lmodulus(%rip), \mi, \t
-	\mark vpshufd	$0x4e, \mi, \mi
-#if VL == 64
-	\mark vpternlogq $0x96, \mi, \t, \hi
-#else
-	\mark vpxor	\mi, \hi, \hi
-	\mark vpxor	\t, \hi, \hi
-#endif
-.endm
 
-/* The ways to add to a sum: it is in a register, may be in memory, or starts here. */
-.set IN_REG, 0
-.set SPILLED, 1
-.set FRESH, 2
+/* \how to add to a sum */
+.set ADD_TO_REG, 0	/* It is in a register. */
+.set ADD_TO_SPILLED, 1	/* It is in memory, unless there are 32 registers. */
+.set START_SUM, 2	/* It is in a register, and this is its first term. */
 
-/* acc ^= t ^ u */
-.macro _accumulate t, u, acc, how
-.if \how == FRESH
-	_h VXOR		\u, \t, \acc
+/* \acc ^= TMP0 ^ \product.  Clobbers TMP0. */
+.macro _accumulate product, acc, how
+.if \how == START_SUM
+	_hash VXOR	\product, TMP0, \acc
 .elseif VL == 64
-	_h vpternlogq	$0x96, \u, \t, \acc
-.elseif \how == IN_REG
-	_h vpxor	\u, \t, \t
-	_h vpxor	\t, \acc, \acc
+	_hash vpternlogq $XOR3, \product, TMP0, \acc
+.elseif \how == ADD_TO_REG
+	_hash vpxor	\product, TMP0, TMP0
+	_hash vpxor	TMP0, \acc, \acc
 .else
-	_h vpxor	\u, \t, \t
-	_h vpxor	\acc, \t, \t
-	_h vmovdqu	\t, \acc
+	_hash vpxor	\product, TMP0, TMP0
+	_hash vpxor	\acc, TMP0, TMP0
+	_hash vmovdqu	TMP0, \acc
 .endif
 .endm
 
 /*
- * T and \u = halves of \a and \b times powers that lie \stride apart at \table.
- * The pair is a step of its own: Zen 3 issues multiplies from microcode, and
- * loses the rest of a cycle's dispatch slots each time it switches to them.
+ * Writes TMP0 = \a_halves of \a and ka, and \product = \b_halves of \b and kb, multiplied.
+ * Reads \a, \b and POWER.
+ *
+ * The pair is a step of its own: Zen 3 issues multiplies from microcode, and loses the
+ * rest of a cycle's dispatch slots each time it switches to them.
  */
-.macro _mul_pair a_halves, b_halves, a, b, u, table, scale, stride
-	_cut
-	_h vpclmulqdq	$(\a_halves), \table(KEY,POWER,\scale), \a, T
-	_h vpclmulqdq	$(\b_halves), \table+\stride(KEY,POWER,\scale), \b, \u
-	_cut
+.macro _mul_pair a_halves, b_halves, a, b, product, table, scale, apart
+	_hash_step
+	_hash vpclmulqdq $\a_halves, \table(KEY,POWER,\scale), \a, TMP0
+	_hash vpclmulqdq $\b_halves, \table+\apart(KEY,POWER,\scale), \b, \product
+	_hash_step
 .endm
 
 /*
- * The outer and the middle products of two vectors.  Packing both middle
- * operands in one vector saves an instruction, and clobbers \a and \b.  A blend
- * does half of the packing, since shuffles compete with multiplies for a port.
+ * The outer parts of a * ka ^ b * kb.
+ * Reads \a, \b and POWER.  Updates \lo and \hi.  Clobbers TMP0 and \tmp.
  */
-.macro _mul_outer a, b, u, table, scale, stride, lo, hi, how
-	_mul_pair	0x00, 0x00, \a, \b, \u, \table, \scale, \stride
-	_accumulate	T, \u, \lo, \how
-	_mul_pair	0x11, 0x11, \a, \b, \u, \table, \scale, \stride
-	_accumulate	T, \u, \hi, \how
+.macro _mul_outer a, b, tmp, table, scale, apart, lo, hi, how
+	_mul_pair	LO_LO, LO_LO, \a, \b, \tmp, \table, \scale, \apart
+	_accumulate	\tmp, \lo, \how		/* lo ^= a.lo * ka.lo ^ b.lo * kb.lo */
+	_mul_pair	HI_HI, HI_HI, \a, \b, \tmp, \table, \scale, \apart
+	_accumulate	\tmp, \hi, \how		/* hi ^= a.hi * ka.hi ^ b.hi * kb.hi */
 .endm
 
-.macro _mul_middle a, b, half, table, scale, stride, mi, how
-	_h vshufpd	$(0x55 >> (8 - 2 * LANES)), \b, \a, T
+/*
+ * Its middle part.  Here \table has mid(ka) and mid(kb), in the halves that \half names.
+ * Reads \a, \b and POWER.  Updates \mi.  Clobbers \a, \b and TMP0.
+ *
+ * Packing mid(a) and mid(b) in one vector saves an instruction.  A blend does half of
+ * the packing, since shuffles compete with multiplies for a port.
+ */
+.macro _mul_middle a, b, table, half, scale, apart, mi, how
+	_hash vshufpd	$(0x55 >> (8 - 2 * LANES)), \b, \a, TMP0	/* halves a.hi, b.lo */
 #if VL == 16
-	_h vblendps	$0xc, \b, \a, \a
+	_hash vblendps	$0xc, \b, \a, \a				/* halves a.lo, b.hi */
 #elif VL == 32
-	_h vpblendd	$0xcc, \b, \a, \a
+	_hash vpblendd	$0xcc, \b, \a, \a
 #else
-	_h vpblendmq	\b, \a, \a{HIGH_HALVES}
+	_hash vpblendmq	\b, \a, \a{HIGH_HALVES}
 #endif
-	_h VXOR		T, \a, \a
-	_mul_pair	\half*16, \half*16+1, \a, \a, \b, \table, \scale, \stride
-	_accumulate	T, \b, \mi, \how
+	_hash VXOR	TMP0, \a, \a					/* halves mid(a), mid(b) */
+	_mul_pair	LO_\half, HI_\half, \a, \a, \b, \table, \scale, \apart
+	_accumulate	\b, \mi, \how		/* mi ^= mid(a) * mid(ka) ^ mid(b) * mid(kb) */
 .endm

@@ -1,254 +1,326 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * GHASH-256.  By keys.h, it is two sums of products in GCM's field:
+ * GHASH-256.  By keys.h, the product of a block a0 + a1*y and a power of KH is c0 + c1*y:
  *
- *  - each 16-byte word of the data times its u or v.  Even lanes gather c0, and
- *    odd lanes c1, so the data is multiplied just as it lies in memory;
- *  - each block's a0 ^ a1 times its w.  This goes into both c0 and c1.
+ *	c0 = a0 * u ^ (a0 ^ a1) * w
+ *	c1 = a1 * v ^ (a0 ^ a1) * w
  *
- * That is nine multiplies for 32 bytes.  With 16 registers, the stream needs so
- * many that only one set of partial sums stays in them; a store and a load cost
- * no arithmetic port.
+ * So a group is two sums of products in GCM's field:
+ *
+ *  - each 16-byte "word" of the data times its u or v, in ACC_*.  Even lanes gather c0,
+ *    and odd lanes c1, so the data is multiplied just as it lies in memory;
+ *  - each block's "sum" a0 ^ a1 times its w, in SUM_*.  This goes into both c0 and c1.
+ *
+ * That is nine multiplies for 32 bytes.  With 16 registers, the stream needs so many that
+ * only ACC_* stay in them; a store and a load cost no arithmetic port.  With one lane,
+ * ACC_* gather only c0, and C1_* gather c1.
+ *
+ * Between groups, "the hash so far" is ACC_HI = [c0, c1], with any further lanes zero.
+ * With one lane, it is c0 in ACC_HI and c1 in TMP1.  "The parts" are ACC_*, SUM_* and C1_*.
  */
 
-/* The ends of the tables, since POWER counts up to zero */
-.set WORDS, GEM_KEY_WORDS + 32 * GEM_POWERS
-.set WORD_MIDS, GEM_KEY_MIDS + 32 * GEM_POWERS
-.set SUMS, GEM_KEY_SUMS + 16 * GEM_POWERS
-.set SUM_MIDS, GEM_KEY_MIDS + 16 * GEM_POWERS
+/* The ends of the key's tables, since POWER counts up to zero */
+.set WORDS, GEM_KEY_WORDS + 32 * GEM_POWERS	/* u and v */
+.set WORD_MIDS, GEM_KEY_MIDS + 32 * GEM_POWERS	/* mid(u) and mid(v), in low halves */
+.set SUMS, GEM_KEY_SUMS + 16 * GEM_POWERS	/* w */
+.set SUM_MIDS, GEM_KEY_MIDS + 16 * GEM_POWERS	/* mid(w), in high halves */
 
-#if VL == 64
-#define SUM_LO	%zmm17
-#define SUM_MI	%zmm18
-#define SUM_HI	%zmm19
-#else
-#define SUM_LO	F_HASH+0*VL(%rsp)
-#define SUM_MI	F_HASH+1*VL(%rsp)
-#define SUM_HI	F_HASH+2*VL(%rsp)
-#endif
-/* With one lane, c1 needs sums of its own. */
-#define C1_LO	F_HASH+3*VL(%rsp)
-#define C1_MI	F_HASH+4*VL(%rsp)
-#define C1_HI	F_HASH+5*VL(%rsp)
-
+/* See _bulk.  Emits nothing. */
 .macro _hash256_layout
-	.set WIDE, 1
-	.set DELAY, 5
+	.set IS_GHASH256, 1
+	.set HASH_DELAY_STEPS, 5
+	.set HASH_BYTES, HASH256_BYTES
 #if VL == 16
 	.set UNIT, 8 * VL
-	.set HASH_SCRATCH, 6 * VL
-#elif VL == 32
-	.set UNIT, 4 * VL
-	.set HASH_SCRATCH, 3 * VL
 #else
 	.set UNIT, 4 * VL
-	.set HASH_SCRATCH, 0
 #endif
 .endm
 
-/* The hash comes in as two halves, as it was stored, or it could not be forwarded. */
+/*
+ * Run \stream, then load the hash: in two halves, as it was stored, or it could not be
+ * forwarded.  Reads pass->hash.  Writes the hash so far, and POWER = 0.  Clobbers the flags.
+ */
 .macro _hash256_start stream
 	_stream_alone	\stream
-	vmovdqu		PASS_HASH(PASS), X11
+	vmovdqu		PASS_HASH(PASS), ACC_HI_XMM
 #if VL == 16
-	vmovdqu		PASS_HASH+16(PASS), S
-	vpshufb		BSWAP, S, S
+	vmovdqu		PASS_HASH+16(PASS), TMP1
+	vpshufb		BSWAP, TMP1, TMP1
 #else
-	vinserti128	$1, PASS_HASH+16(PASS), %ymm11, %ymm11
+	vinserti128	$1, PASS_HASH+16(PASS), ACC_HI_YMM, ACC_HI_YMM
 #endif
-	vpshufb		BSWAP, HI, HI
-	xor		%r9d, %r9d
+	vpshufb		BSWAP, ACC_HI, ACC_HI
+	xor		POWER_32, POWER_32		/* No group is open. */
 .endm
 
 /*
- * Start a group at the unit that has just been applied, from which LEN + \more
- * bytes are left.  Add the hash so far to its first block, and clear the sums.
+ * Begin a group at the pending unit, from whose start LEN + \more bytes are left.
+ * Reads LEN, pass->trailer and the hash so far.  Updates the pending unit.
+ * Writes POWER, and the parts = 0.  Clobbers SCRATCH, TMP0 and the flags.
  */
 .macro _hash256_begin more=UNIT
-	/* min(ceil(bytes / 32) + (trailer != 0), GEM_POWERS) blocks */
-	lea		\more+31(%r8), %eax
-	shr		$5, %eax
-	cmpq		$1, PASS_TRAILER(PASS)
-	sbb		$-1, %eax
-	mov		$GEM_POWERS, %r9d
-	cmp		%r9d, %eax
-	cmovb		%eax, %r9d
+	/* POWER = -16 * min(ceil(bytes / 32) + (trailer != 0), GEM_POWERS) */
+	lea		\more+31(LEN_64), SCRATCH_32
+	shr		$5, SCRATCH_32
+	cmpq		$1, PASS_TRAILER(PASS)		/* carry = (trailer == 0) */
+	sbb		$-1, SCRATCH_32			/* + 1 - carry */
+	mov		$GEM_POWERS, POWER_32
+	cmp		POWER_32, SCRATCH_32
+	cmovb		SCRATCH_32, POWER_32
 	imul		$-16, POWER, POWER
 
-	_add_to_hashed	0, HI
+	_add_to_pending	0, ACC_HI			/* X[0] ^= S */
 #if VL == 16
-	_add_to_hashed	1, S
+	_add_to_pending	1, TMP1
 #endif
-	vpxor		X9, X9, X9
-	vpxor		X10, X10, X10
-	vpxor		X11, X11, X11
-	VMOV		LO, SUM_LO
-	VMOV		LO, SUM_MI
-	VMOV		LO, SUM_HI
+	vpxor		ACC_LO_XMM, ACC_LO_XMM, ACC_LO_XMM
+	vpxor		ACC_MI_XMM, ACC_MI_XMM, ACC_MI_XMM
+	vpxor		ACC_HI_XMM, ACC_HI_XMM, ACC_HI_XMM
+	VMOV		ACC_LO, SUM_LO
+	VMOV		ACC_LO, SUM_MI
+	VMOV		ACC_LO, SUM_HI
 #if VL == 16
-	vmovdqu		LO, C1_LO
-	vmovdqu		LO, C1_MI
-	vmovdqu		LO, C1_HI
+	vmovdqu		ACC_LO, C1_LO
+	vmovdqu		ACC_LO, C1_MI
+	vmovdqu		ACC_LO, C1_HI
 #endif
-.endm
-
-/* Multiply the sums a0 ^ a1 in \a and \b, whose powers start at byte \at. */
-.macro _mul_sums a, b, u, at
-	_mul_outer	\a, \b, \u, SUMS+\at, 1, VL, SUM_LO, SUM_HI, SPILLED
-	_mul_middle	\a, \b, 1, SUM_MIDS+\at, 1, VL, SUM_MI, SPILLED
-.endm
-
-#if VL == 16
-/* Multiply the words \a and \b, which are the same half of neighbouring blocks. */
-.macro _mul_words a, b, lo, mi, hi, how
-	_hash_input	\a, A
-	_hash_input	\b, B
-	_mul_outer	A, B, S, WORDS+\a*VL, 2, 32, \lo, \hi, \how
-	_mul_middle	A, B, 0, WORD_MIDS+\a*VL, 2, 32, \mi, \how
-.endm
-
-/* The two blocks from vector \n on */
-.macro _hash256_blocks n
-	_hash_input	(\n+0), A
-	_h vpxor	F_HASHED+(\n+1)*VL(%rsp), A, A
-	_hash_input	(\n+2), B
-	_h vpxor	F_HASHED+(\n+3)*VL(%rsp), B, B
-	_mul_sums	A, B, S, \n*8
-	_mul_words	(\n+1), (\n+3), C1_LO, C1_MI, C1_HI, SPILLED
-	_mul_words	(\n+0), (\n+2), LO, MI, HI, IN_REG
-.endm
-
-.macro _hash256_unit
-	_hash256_blocks	4
-	_hash256_blocks	0
-.endm
-#else
-/* dst = the sums a0 ^ a1 of the blocks in \a and \b */
-.macro _block_sums a, b, dst
-#if VL == 32
-	_h vperm2i128	$0x21, \b, \a, T
-	_h vpblendd	$0xf0, \b, \a, \dst
-#else
-	_h vshufi64x2	$0x88, \b, \a, T
-	_h vshufi64x2	$0xdd, \b, \a, \dst
-#endif
-	_h VXOR		T, \dst, \dst
 .endm
 
 /*
+ * SUM_* ^= (a0 ^ a1) * w.  \a has the sums of the unit's blocks from \block on, one in
+ * each lane, and \b those of the next.  Reads POWER.  Clobbers \a, \b, \tmp and TMP0.
+ */
+.macro _mul_sums a, b, tmp, block
+	_mul_outer	\a, \b, tmp=\tmp, table=SUMS+16*\block, scale=1, apart=VL, \
+			lo=SUM_LO, hi=SUM_HI, how=ADD_TO_SPILLED
+	_mul_middle	\a, \b, table=SUM_MIDS+16*\block, half=HI, scale=1, apart=VL, \
+			mi=SUM_MI, how=ADD_TO_SPILLED
+.endm
+
+#if VL == 16
+/*
+ * \lo, \mi, \hi ^= word * (u or v), for pending vectors \n and \n + 2: the same word of
+ * neighbouring blocks.  Reads those and POWER.  Clobbers FACTOR0, FACTOR1, TMP0 and TMP1.
+ */
+.macro _mul_words n, lo, mi, hi, how
+	_load_pending	\n, FACTOR0
+	_load_pending	(\n+2), FACTOR1
+	_mul_outer	FACTOR0, FACTOR1, tmp=TMP1, table=WORDS+\n*VL, scale=2, apart=32, \
+			lo=\lo, hi=\hi, how=\how
+	_mul_middle	FACTOR0, FACTOR1, table=WORD_MIDS+\n*VL, half=LO, scale=2, apart=32, \
+			mi=\mi, how=\how
+.endm
+
+/* As _hash256_unit, for the two blocks from pending vector \n on */
+.macro _hash256_blocks n
+	_load_pending	\n, FACTOR0
+	_hash vpxor	F_PENDING+(\n+1)*VL(%rsp), FACTOR0, FACTOR0	/* a0 ^ a1 */
+	_load_pending	(\n+2), FACTOR1
+	_hash vpxor	F_PENDING+(\n+3)*VL(%rsp), FACTOR1, FACTOR1
+	_mul_sums	FACTOR0, FACTOR1, tmp=TMP1, block=\n/2		/* (a0 ^ a1) * w */
+	_mul_words	(\n+1), C1_LO, C1_MI, C1_HI, ADD_TO_SPILLED	/* a1 * v */
+	_mul_words	\n, ACC_LO, ACC_MI, ACC_HI, ADD_TO_REG		/* a0 * u */
+.endm
+#else
+/* Writes \dst = a0 ^ a1 of each block in \a, and then of each in \b.  Clobbers TMP0. */
+.macro _block_sums a, b, dst
+#if VL == 32
+	_hash vperm2i128 $0x21, \b, \a, TMP0		/* [a's a1, b's a0] */
+	_hash vpblendd	$0xf0, \b, \a, \dst		/* [a's a0, b's a1] */
+#else
+	_hash vshufi64x2 $0x88, \b, \a, TMP0		/* the even lanes: each a0 */
+	_hash vshufi64x2 $0xdd, \b, \a, \dst		/* the odd lanes: each a1 */
+#endif
+	_hash VXOR	TMP0, \dst, \dst
+.endm
+
+/*
+ * The outer parts of ACC_* ^= [a0 * u, a1 * v], where \a and \b are pending vectors \n
+ * and \n + 1.  Reads those and POWER.  Clobbers TMP0 and TMP1.
+ */
+.macro _words_outer a, b, n
+	_mul_outer	\a, \b, tmp=TMP1, table=WORDS+\n*VL, scale=2, apart=VL, \
+			lo=ACC_LO, hi=ACC_HI, how=ADD_TO_REG
+.endm
+
+/* The middle part.  Reads the same.  Clobbers \a, \b and TMP0. */
+.macro _words_middle a, b, n
+	_mul_middle	\a, \b, table=WORD_MIDS+\n*VL, half=LO, scale=2, apart=VL, \
+			mi=ACC_MI, how=ADD_TO_REG
+.endm
+
+/*
+ * As _hash256_unit, with pending vector n held in \v<n>.  \v2 and \v3 may be \v0 and \v1.
+ *
  * Vector 0 may be waiting for the last group's reduction, so it is not the first.
  * Nor are the sums the last, as the next reduction would wait for them to be stored.
  */
 .macro _hash256_vectors v0, v1, v2, v3
-	_hash_input	2, \v2
-	_hash_input	3, \v3
-	_mul_outer	\v2, \v3, S, WORDS+2*VL, 2, VL, LO, HI, IN_REG
-	_block_sums	\v2, \v3, S
-	_mul_middle	\v2, \v3, 0, WORD_MIDS+2*VL, 2, VL, MI, IN_REG
+	_load_pending	2, \v2
+	_load_pending	3, \v3
+	_words_outer	\v2, \v3, 2
+	_block_sums	\v2, \v3, TMP1
+	_words_middle	\v2, \v3, 2
 
-	_hash_input	0, \v0
-	_hash_input	1, \v1
+	_load_pending	0, \v0
+	_load_pending	1, \v1
 	_block_sums	\v0, \v1, \v2
-	_mul_sums	\v2, S, \v3, 0
+	_mul_sums	\v2, TMP1, tmp=\v3, block=0
 
-	_hash_input	0, \v0
-	_hash_input	1, \v1
-	_mul_outer	\v0, \v1, S, WORDS, 2, VL, LO, HI, IN_REG
-	_mul_middle	\v0, \v1, 0, WORD_MIDS, 2, VL, MI, IN_REG
-.endm
-
-.macro _hash256_unit
-.if IN_REGS
-	_hash256_vectors H0, H1, H2, H3
-.else
-	_hash256_vectors A, B, A, B
-.endif
+	_load_pending	0, \v0
+	_load_pending	1, \v1
+	_words_outer	\v0, \v1, 0
+	_words_middle	\v0, \v1, 0
 .endm
 #endif
 
-/* Add the sums' products to both halves of the hash: each lane, and its neighbour. */
+/*
+ * The weave's hash: add each pending block, times its power, to the parts.
+ * Reads the pending unit and POWER.  Updates the parts.
+ * Clobbers TMP0, TMP1, and either PENDING0 to PENDING3 or FACTOR0 and FACTOR1.
+ */
+.macro _hash256_unit
+#if VL == 16
+	_hash256_blocks	4
+	_hash256_blocks	0
+#else
+.if PENDING_IN_REGS
+	_hash256_vectors PENDING0, PENDING1, PENDING2, PENDING3
+.else
+	_hash256_vectors FACTOR0, FACTOR1, FACTOR0, FACTOR1
+.endif
+#endif
+.endm
+
+/*
+ * Add the part \sum to both c0 and c1: each lane of \acc gets that lane of \sum, and its
+ * neighbour.  Clobbers TMP0 if VL > 16, and TMP1 if VL is 32.
+ */
 .macro _add_sums sum, acc
 #if VL == 16
 	vpxor		\sum, \acc, \acc
 #elif VL == 32
-	vbroadcasti128	\sum, T
-	vbroadcasti128	16+\sum, S
-	_xor3		T, S, \acc
+	vbroadcasti128	\sum, TMP0			/* [s0, s0] */
+	vbroadcasti128	16+\sum, TMP1			/* [s1, s1] */
+	_xor3		TMP0, TMP1, \acc
 #else
-	vshufi64x2	$0xb1, \sum, \sum, T
-	_xor3		T, \sum, \acc
+	vshufi64x2	$0xb1, \sum, \sum, TMP0		/* [s1, s0, s3, s2] */
+	_xor3		TMP0, \sum, \acc
 #endif
 .endm
 
-.macro _hash256_reduce lo, mi, hi
-	_add_sums	SUM_LO, \lo
+/*
+ * Writes \hi = reduce(ACC_LO ^ SUM_LO, ACC_MI ^ SUM_MI, \hi ^ SUM_HI), adding as above.
+ * Clobbers ACC_LO, ACC_MI, TMP0, and TMP1 if VL is 32.
+ */
+.macro _hash256_reduce hi
+	_add_sums	SUM_LO, ACC_LO
 	_add_sums	SUM_HI, \hi
-	_add_sums	SUM_MI, \mi
-	_reduce		\lo, \mi, \hi, T
+	_add_sums	SUM_MI, ACC_MI
+	_reduce		ACC_LO, ACC_MI, \hi, TMP0
 .endm
 
+/* Reads the parts.  Writes the hash so far.  Clobbers ACC_LO, ACC_MI, TMP0 and TMP1. */
 .macro _hash256_end
-	_hash256_reduce	LO, MI, HI
+	_hash256_reduce	ACC_HI
 #if VL == 16
-	vmovdqu		C1_LO, LO
-	vmovdqu		C1_MI, MI
-	vmovdqu		C1_HI, S
-	_hash256_reduce	LO, MI, S
+	vmovdqu		C1_LO, ACC_LO
+	vmovdqu		C1_MI, ACC_MI
+	vmovdqu		C1_HI, TMP1
+	_hash256_reduce	TMP1
 #elif VL == 64
-	vextracti64x4	$1, HI, %ymm15
-	vpxor		%ymm15, %ymm11, %ymm11
+	vextracti64x4	$1, ACC_HI, TMP0_YMM
+	vpxor		TMP0_YMM, ACC_HI_YMM, ACC_HI_YMM	/* lanes [0 ^ 2, 1 ^ 3] */
 #endif
 .endm
 
-/* The padding of the last unit is zero, so whatever it is multiplied by will do. */
+/*
+ * Hash the last unit, which has LEN bytes.  Its padding is zero, so whatever lies beyond
+ * the tables will do to multiply that by.
+ *
+ * Reads LEN, POWER, pass->trailer, the pending unit, and the parts or, if POWER is 0, the
+ * hash so far.  Writes pass->hash.  Clobbers SCRATCH, POWER, the hash's vectors and the flags.
+ */
 .macro _hash256_last
 	test		POWER, POWER
-	jnz		1f
-	_hash256_begin	0
-1:	_hash_until	.Lsteps
+	jnz		.Lopen\@
+	_hash256_begin	more=0
+.Lopen\@:
+	_hash_rest
 	_hash256_end
 #if VL == 16
-	vpshufb		BSWAP, HI, HI
-	vpshufb		BSWAP, S, S
-	vmovdqu		HI, PASS_HASH(PASS)
-	vmovdqu		S, PASS_HASH+16(PASS)
+	vpshufb		BSWAP, ACC_HI, ACC_HI
+	vpshufb		BSWAP, TMP1, TMP1
+	vmovdqu		ACC_HI, PASS_HASH(PASS)
+	vmovdqu		TMP1, PASS_HASH+16(PASS)
 #else
-	vpshufb		.Lbswap(%rip), %ymm11, %ymm11
-	vmovdqu		%ymm11, PASS_HASH(PASS)
+	vpshufb		.Lbswap(%rip), ACC_HI_YMM, ACC_HI_YMM
+	vmovdqu		ACC_HI_YMM, PASS_HASH(PASS)
 #endif
 .endm
 
-/* void gemcrypt_hash256(key, pass, dst, src, len, offset) */
+/*
+ * gemcrypt_hash256_aesni, gemcrypt_hash256_vaes_avx2, gemcrypt_hash256_vaes_avx512
+ * void (const struct gemcrypt_gem_key *key, struct gemcrypt_pass *pass, u8 *dst,
+ *	 const u8 *src, unsigned int len, unsigned int offset)
+ */
 SYM_FUNC_START(OP(hash256))
-	_bulk		_hash256, _none, COPY, 1
+	_bulk		hash=_hash256, stream=_none, action=COPY_AND_HASH, spares_states=1
 SYM_FUNC_END(OP(hash256))
 
-/* Half \n of the product: the word in \a times u or v, plus X4, X5 and X6. */
-.macro _mul256_half n, a
-	_mul		\a, WORDS+16*\n(%rax), WORD_MIDS+16*\n(%rax), 0, X7, X8, X9
-	vpxor		X4, X7, X7
-	vpxor		X5, X8, X8
-	vpxor		X6, X9, X9
-	_reduce		X7, X8, X9, X10
-	vpshufb		X3, X9, X9
-	vpxor		16*\n(%rcx), X9, X9
-	vmovdqu		X9, 16*\n(%rsi)
+#define EXPONENT	%r8
+#define EXPONENT_32	%r8d
+#define WORDS_KEY	%rax	/* KEY, moved back by that many entries of WORDS */
+	_lane	MUL_A0, 0
+	_lane	MUL_A1, 1
+	_lane	MUL_SUM, 2
+	_lane	MUL_BSWAP, 3
+	_lane	SHARED_LO, 4	/* the parts of (a0 ^ a1) * w */
+	_lane	SHARED_MI, 5
+	_lane	SHARED_HI, 6
+	_lane	HALF_LO, 7	/* the parts of c0 or c1 */
+	_lane	HALF_MI, 8
+	_lane	HALF_HI, 9
+	_lane	MUL_TMP, 10
+
+/*
+ * Writes word \n of dst = c<n> ^ that of mask.
+ * Reads MUL_A<n>, SHARED_*, MUL_BSWAP, WORDS_KEY, MASK and OUT.  Clobbers HALF_* and MUL_TMP.
+ */
+.macro _mul256_half n
+	/* a0 * u, or a1 * v */
+	_mul		MUL_A\n, WORDS+16*\n(WORDS_KEY), WORD_MIDS+16*\n(WORDS_KEY), LO, \
+			HALF_LO, HALF_MI, HALF_HI
+	vpxor		SHARED_LO, HALF_LO, HALF_LO	/* ^ (a0 ^ a1) * w */
+	vpxor		SHARED_MI, HALF_MI, HALF_MI
+	vpxor		SHARED_HI, HALF_HI, HALF_HI
+	_reduce		HALF_LO, HALF_MI, HALF_HI, MUL_TMP
+	vpshufb		MUL_BSWAP, HALF_HI, HALF_HI
+	vpxor		16*\n(MASK), HALF_HI, HALF_HI
+	vmovdqu		HALF_HI, 16*\n(OUT)
 .endm
 
-/* void gemcrypt_mul256(key, u8 dst[32], const u8 src[32], const u8 mask[32], power) */
+/*
+ * gemcrypt_mul256_aesni, gemcrypt_mul256_vaes_avx2, gemcrypt_mul256_vaes_avx512
+ * void (const struct gemcrypt_gem_key *key, u8 dst[32], const u8 src[32], const u8 mask[32],
+ *	 unsigned int power)
+ *
+ * dst = src * KH^power ^ mask, for 1 <= power <= GEM_POWERS
+ */
 SYM_FUNC_START(OP(mul256))
-	mov		%r8d, %r8d
-	imul		$-16, %r8, %r8
-	lea		(%rdi,%r8,2), %rax
-	add		%r8, %rdi
-	vmovdqu		.Lbswap(%rip), X3
-	vmovdqu		(%rdx), X0
-	vmovdqu		16(%rdx), X1
-	vpshufb		X3, X0, X0
-	vpshufb		X3, X1, X1
-	vpxor		X0, X1, X2
-	_mul		X2, SUMS(%rdi), SUM_MIDS(%rdi), 1, X4, X5, X6
-	_mul256_half	0, X0
-	_mul256_half	1, X1
+	mov		EXPONENT_32, EXPONENT_32	/* The upper half is undefined. */
+	imul		$-16, EXPONENT, EXPONENT
+	lea		(KEY,EXPONENT,2), WORDS_KEY
+	add		EXPONENT, KEY			/* the same for SUMS */
+	vmovdqu		.Lbswap(%rip), MUL_BSWAP
+	vmovdqu		(IN), MUL_A0
+	vmovdqu		16(IN), MUL_A1
+	vpshufb		MUL_BSWAP, MUL_A0, MUL_A0
+	vpshufb		MUL_BSWAP, MUL_A1, MUL_A1
+	vpxor		MUL_A0, MUL_A1, MUL_SUM		/* a0 ^ a1 */
+	_mul		MUL_SUM, SUMS(KEY), SUM_MIDS(KEY), HI, SHARED_LO, SHARED_MI, SHARED_HI
+	_mul256_half	0
+	_mul256_half	1
 	RET
 SYM_FUNC_END(OP(mul256))

@@ -1,43 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * SoCTR: block j = AES(K1, IV[0:16] ^ j) ^ AES(K2, IV[16:32] ^ j).
+ * SoCTR: block j = AES(K1, IV[0:16] ^ int(j, 16)) ^ AES(K2, IV[16:32] ^ int(j, 16))
  *
- * V0 to V3 run under K1 and V4 to V7 under K2, on the same counters.  The first
- * result serves as the second's last round key, so the sum costs nothing.
+ * STATE0 to STATE3 run under K1 and STATE4 to STATE7 under K2, on the same counters.  The
+ * first result serves as the second's last round key, so the sum costs nothing.
+ *
+ * A piece's first j is a multiple of 16, since it starts on a stride.  So XOR can add any
+ * number below 16 to it.  A window has 256 blocks, so only j's last byte ever changes.
  */
 
+/* The two schedules in struct gemcrypt_gem_key.  ROUNDS is set for each function. */
 .set K1, GEM_KEY_STREAM
 .set K2, GEM_KEY_STREAM + AES_KEY_SIZEOF
 
-/*
- * WHITENED1 and WHITENED2: each half of the IV ^ round key 0
- * LAST_KEYS: the two last round keys, XORed
- * COUNTERS: int(j, 16) for each lane of V0
- */
-#if VL == 64
-#define WHITENED1	%zmm20
-#define WHITENED2	%zmm21
-#define LAST_KEYS	%zmm22
-#define COUNTERS	%zmm23
-#else
-#define WHITENED1	F_STREAM+0*VL(%rsp)
-#define WHITENED2	F_STREAM+1*VL(%rsp)
-#define LAST_KEYS	F_STREAM+2*VL(%rsp)
-#define COUNTERS	F_STREAM+SOCTR_SECRETS(%rsp)
-#endif
-
-/* The bytes to wipe.  With one lane, half of a unit's key stream waits there too. */
-#if VL == 16
-.set SOCTR_SECRETS, 7 * VL
-#elif VL == 32
-.set SOCTR_SECRETS, 3 * VL
-#else
-.set SOCTR_SECRETS, 0
-#endif
-
 .section .rodata
 .p2align 6
-/* int(n * LANES, 16) in every lane, for n from 1 to 4 */
 .Lcounter_steps:
 .irp n, 1,2,3,4
 .rept LANES
@@ -46,104 +23,135 @@
 .endr
 .text
 
+/* int(n * LANES, 16) in every lane, which is n vectors' worth of counters, for n from 1 to 4 */
+#define COUNTER_STEP(n)	.Lcounter_steps + ((n) - 1) * VL(%rip)
+
+/*
+ * Reads OFFSET and pass->iv.  Writes COUNTERS, WHITENED1, WHITENED2 and LAST_RKS.
+ * Clobbers OFFSET, STATE0, STATE1 and the flags.
+ */
 .macro _soctr_setup
-	shr		$4, OFFSET
-	vmovd		OFFSET, X0
-	vpshufb		.Lbswap(%rip), X0, X0
-	_spread		0, V0
-	VXOR		.Lrows-15(%rip), V0, V0
-	VMOV		V0, COUNTERS
+	shr		$4, OFFSET				/* j */
+	vmovd		OFFSET, STATE0_XMM
+	vpshufb		.Lbswap(%rip), STATE0_XMM, STATE0_XMM	/* int(j, 16) */
+	_spread		STATE0
+	VXOR		INTS_FROM(0), STATE0, STATE0		/* + the lane's number */
+	VMOV		STATE0, COUNTERS
 
-	VBCAST		PASS_IV(PASS), V0
-	VBCAST		K1(KEY), V1
-	VXOR		V1, V0, V0
-	VMOV		V0, WHITENED1
-	VBCAST		PASS_IV+16(PASS), V0
-	VBCAST		K2(KEY), V1
-	VXOR		V1, V0, V0
-	VMOV		V0, WHITENED2
+	VBCAST		PASS_IV(PASS), STATE0
+	VBCAST		K1(KEY), STATE1
+	VXOR		STATE1, STATE0, STATE0
+	VMOV		STATE0, WHITENED1
+	VBCAST		PASS_IV+16(PASS), STATE0
+	VBCAST		K2(KEY), STATE1
+	VXOR		STATE1, STATE0, STATE0
+	VMOV		STATE0, WHITENED2
 
-	VBCAST		K1+16*ROUNDS(KEY), V0
-	VBCAST		K2+16*ROUNDS(KEY), V1
-	VXOR		V1, V0, V0
-	VMOV		V0, LAST_KEYS
+	VBCAST		K1+16*ROUNDS(KEY), STATE0
+	VBCAST		K2+16*ROUNDS(KEY), STATE1
+	VXOR		STATE1, STATE0, STATE0
+	VMOV		STATE0, LAST_RKS
 .endm
 
-/* \first's counters are a multiple of 4 * LANES, plus the lane, so XOR adds to them. */
+/*
+ * Writes four states = \whitened ^ the next four vectors of counters.  Reads the first of
+ * those in RK.  They are a multiple of 4 * LANES, plus the lane, so XOR adds to them.
+ */
 .macro _soctr_start whitened, first, second, third, fourth
-	_s VXOR		\whitened, RK, \first
-	_s VXOR		.Lcounter_steps+0*VL(%rip), \first, \second
-	_s VXOR		.Lcounter_steps+1*VL(%rip), \first, \third
-	_s VXOR		.Lcounter_steps+2*VL(%rip), \first, \fourth
+	_stream VXOR	\whitened, RK, \first
+	_stream VXOR	COUNTER_STEP(1), \first, \second
+	_stream VXOR	COUNTER_STEP(2), \first, \third
+	_stream VXOR	COUNTER_STEP(3), \first, \fourth
 .endm
 
+/*
+ * The last round of both ciphers.  Reads \first, \second, and LAST_RKS in RK.
+ * Writes \dst, which may be either state.  Clobbers \first.
+ */
 .macro _soctr_finish first, second, dst
-	_s vaesenclast	RK, \first, \first
-	_s vaesenclast	\first, \second, \dst
+	_stream vaesenclast RK, \first, \first		/* AES(K1, ...) ^ K2's last round key */
+	_stream vaesenclast \first, \second, \dst	/* AES(K1, ...) ^ AES(K2, ...) */
 .endm
 
-/* The next four vectors of key stream */
+/*
+ * Writes the next four vectors of key stream to \a, \b, \c and \d: the low or high states.
+ * Reads WHITENED* and LAST_RKS.  Updates COUNTERS.  Clobbers the other states and RK.
+ */
 .macro _soctr_vectors a, b, c, d
-	_s VMOV		COUNTERS, RK
-	_soctr_start	WHITENED1, V0, V1, V2, V3
-	_soctr_start	WHITENED2, V4, V5, V6, V7
-	/* A window has 256 blocks, so within a piece only the last byte counts. */
-	_s vpaddb	.Lcounter_steps+3*VL(%rip), RK, RK
-	_s VMOV		RK, COUNTERS
+	_stream VMOV	COUNTERS, RK
+	_soctr_start	WHITENED1, STATE0, STATE1, STATE2, STATE3
+	_soctr_start	WHITENED2, STATE4, STATE5, STATE6, STATE7
+	_stream vpaddb	COUNTER_STEP(4), RK, RK		/* wraps only at the window's end */
+	_stream VMOV	RK, COUNTERS
 
 .irp r, 1,2,3,4,5,6,7,8,9,10,11,12,13
 .if \r < ROUNDS
-	_s VBCAST	K1+16*\r(KEY), RK
-.irp v, V0,V1,V2,V3
-	_s vaesenc	RK, \v, \v
+	_stream VBCAST	K1+16*\r(KEY), RK
+.irp state, STATE0,STATE1,STATE2,STATE3
+	_stream vaesenc	RK, \state, \state
 .endr
-	_s VBCAST	K2+16*\r(KEY), RK
-.irp v, V4,V5,V6,V7
-	_s vaesenc	RK, \v, \v
+	_stream VBCAST	K2+16*\r(KEY), RK
+.irp state, STATE4,STATE5,STATE6,STATE7
+	_stream vaesenc	RK, \state, \state
 .endr
 .endif
 .endr
 
-	_s VMOV		LAST_KEYS, RK
-	_soctr_finish	V0, V4, \a
-	_soctr_finish	V1, V5, \b
-	_soctr_finish	V2, V6, \c
-	_soctr_finish	V3, V7, \d
+	_stream VMOV	LAST_RKS, RK
+	_soctr_finish	STATE0, STATE4, \a
+	_soctr_finish	STATE1, STATE5, \b
+	_soctr_finish	STATE2, STATE6, \c
+	_soctr_finish	STATE3, STATE7, \d
 .endm
 
+/*
+ * The weave's stream.  Writes a unit's key stream to STATE0 and up.  Reads WHITENED* and
+ * LAST_RKS.  Updates COUNTERS.  Clobbers any other states, RK and, if VL is 16, F_SOCTR_HALF.
+ */
 .macro _soctr_unit
-	_soctr_vectors	V0, V1, V2, V3
+	_soctr_vectors	STATE0, STATE1, STATE2, STATE3
 #if VL == 16
 .irp n, 0,1,2,3
-	_s vmovdqu	V\n, F_STREAM+3*VL+\n*VL(%rsp)
+	_stream vmovdqu	STATE\n, F_SOCTR_HALF+\n*VL(%rsp)
 .endr
-	_soctr_vectors	V4, V5, V6, V7
+	_soctr_vectors	STATE4, STATE5, STATE6, STATE7
 .irp n, 0,1,2,3
-	_s vmovdqu	F_STREAM+3*VL+\n*VL(%rsp), V\n
+	_stream vmovdqu	F_SOCTR_HALF+\n*VL(%rsp), STATE\n
 .endr
 #endif
 .endm
 
+/* Emits nothing: _bulk wipes all that is secret. */
 .macro _soctr_cleanup
 .endm
 
-/* The weave depends on the number of rounds, so each key size has its own loop. */
+/* As _bulk.  The weave depends on the number of rounds, so each key size has its own loop. */
+.macro _soctr_bulk rounds
+	.set ROUNDS, \rounds
+	_bulk		hash=_hash256, stream=_soctr, action=XOR_HASH_DST, \
+			stream_bytes=SOCTR_SECRET_BYTES+VL, secret_bytes=SOCTR_SECRET_BYTES
+.endm
+
+/* gemcrypt_soctr128_aesni, gemcrypt_soctr128_vaes_avx2, gemcrypt_soctr128_vaes_avx512 */
 SYM_FUNC_START_LOCAL(OP(soctr128))
-	.set ROUNDS, 10
-	_bulk		_hash256, _soctr, HASH_DST, 0, SOCTR_SECRETS+VL, SOCTR_SECRETS
+	_soctr_bulk	rounds=10
 SYM_FUNC_END(OP(soctr128))
 
+/* gemcrypt_soctr192_aesni, gemcrypt_soctr192_vaes_avx2, gemcrypt_soctr192_vaes_avx512 */
 SYM_FUNC_START_LOCAL(OP(soctr192))
-	.set ROUNDS, 12
-	_bulk		_hash256, _soctr, HASH_DST, 0, SOCTR_SECRETS+VL, SOCTR_SECRETS
+	_soctr_bulk	rounds=12
 SYM_FUNC_END(OP(soctr192))
 
+/* gemcrypt_soctr256_aesni, gemcrypt_soctr256_vaes_avx2, gemcrypt_soctr256_vaes_avx512 */
 SYM_FUNC_START_LOCAL(OP(soctr256))
-	.set ROUNDS, 14
-	_bulk		_hash256, _soctr, HASH_DST, 0, SOCTR_SECRETS+VL, SOCTR_SECRETS
+	_soctr_bulk	rounds=14
 SYM_FUNC_END(OP(soctr256))
 
-/* void gemcrypt_soctr(key, pass, dst, src, len, offset) */
+/*
+ * gemcrypt_soctr_aesni, gemcrypt_soctr_vaes_avx2, gemcrypt_soctr_vaes_avx512
+ * void (const struct gemcrypt_gem_key *key, struct gemcrypt_pass *pass, u8 *dst,
+ *	 const u8 *src, unsigned int len, unsigned int offset)
+ */
 SYM_FUNC_START(OP(soctr))
 	cmpl		$12, K1+AES_KEY_ROUNDS(KEY)
 	jb		OP(soctr128)
@@ -151,35 +159,50 @@ SYM_FUNC_START(OP(soctr))
 	jmp		OP(soctr256)
 SYM_FUNC_END(OP(soctr))
 
+	_lane	K1_STATE0, 0	/* by key, and by j */
+	_lane	K1_STATE1, 1
+	_lane	K2_STATE0, 2
+	_lane	K2_STATE1, 3
+	_lane	K1_LAST_RK, 4
+	_lane	MASKED_RK0, 5	/* that ^ each block of the mask */
+	_lane	MASKED_RK1, 6
+
+/* Updates those four states by one round. */
 .macro _soctr_head_round at
-	vaesenc		K1+\at(%rdi), X0, X0
-	vaesenc		K2+\at(%rdi), X2, X2
-	vaesenc		K1+\at(%rdi), X1, X1
-	vaesenc		K2+\at(%rdi), X3, X3
+	vaesenc		K1+\at(KEY), K1_STATE0, K1_STATE0
+	vaesenc		K2+\at(KEY), K2_STATE0, K2_STATE0
+	vaesenc		K1+\at(KEY), K1_STATE1, K1_STATE1
+	vaesenc		K2+\at(KEY), K2_STATE1, K2_STATE1
 .endm
 
-/* void gemcrypt_soctr_head(key, u8 dst[32], const u8 iv[32], const u8 mask[32]) */
+/*
+ * gemcrypt_soctr_head_aesni, gemcrypt_soctr_head_vaes_avx2, gemcrypt_soctr_head_vaes_avx512
+ * void (const struct gemcrypt_gem_key *key, u8 dst[32], const u8 iv[32], const u8 mask[32])
+ *
+ * dst = SoCTR(K1, K2, iv)[0:32] ^ mask
+ */
 SYM_FUNC_START(OP(soctr_head))
-	vmovdqu		K1(%rdi), X0
-	vmovdqu		K2(%rdi), X2
-	vpxor		.Lrows+16-15(%rip), X0, X1
-	vpxor		.Lrows+16-15(%rip), X2, X3
-	vpxor		(%rdx), X0, X0
-	vpxor		16(%rdx), X2, X2
-	vpxor		(%rdx), X1, X1
-	vpxor		16(%rdx), X3, X3
-	_middle_rounds	K1+AES_KEY_ROUNDS(%rdi), _soctr_head_round
+	/* Each state = round key 0 ^ int(j, 16) ^ its half of the IV */
+	vmovdqu		K1(KEY), K1_STATE0
+	vmovdqu		K2(KEY), K2_STATE0
+	vpxor		INTS_FROM(1), K1_STATE0, K1_STATE1
+	vpxor		INTS_FROM(1), K2_STATE0, K2_STATE1
+	vpxor		(IN), K1_STATE0, K1_STATE0
+	vpxor		16(IN), K2_STATE0, K2_STATE0
+	vpxor		(IN), K1_STATE1, K1_STATE1
+	vpxor		16(IN), K2_STATE1, K2_STATE1
+	_middle_rounds	K1+AES_KEY_ROUNDS(KEY), _soctr_head_round
 
-	vmovdqu		K1(%rdi,%rax), X4
-	vpxor		(%rcx), X4, X5
-	vpxor		16(%rcx), X4, X6
-	vaesenclast	X5, X0, X0
-	vaesenclast	K2(%rdi,%rax), X2, X2
-	vaesenclast	X6, X1, X1
-	vaesenclast	K2(%rdi,%rax), X3, X3
-	vpxor		X2, X0, X0
-	vpxor		X3, X1, X1
-	vmovdqu		X0, (%rsi)
-	vmovdqu		X1, 16(%rsi)
+	vmovdqu		K1(KEY,LAST_RK_AT), K1_LAST_RK
+	vpxor		(MASK), K1_LAST_RK, MASKED_RK0
+	vpxor		16(MASK), K1_LAST_RK, MASKED_RK1
+	vaesenclast	MASKED_RK0, K1_STATE0, K1_STATE0
+	vaesenclast	K2(KEY,LAST_RK_AT), K2_STATE0, K2_STATE0
+	vaesenclast	MASKED_RK1, K1_STATE1, K1_STATE1
+	vaesenclast	K2(KEY,LAST_RK_AT), K2_STATE1, K2_STATE1
+	vpxor		K2_STATE0, K1_STATE0, K1_STATE0
+	vpxor		K2_STATE1, K1_STATE1, K1_STATE1
+	vmovdqu		K1_STATE0, (OUT)
+	vmovdqu		K1_STATE1, 16(OUT)
 	RET
 SYM_FUNC_END(OP(soctr_head))

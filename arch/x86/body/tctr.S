@@ -1,157 +1,176 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * TCTR's seven shared rounds, the "trunk", run first for the whole piece, with a
- * counter in each lane.  Each leaves F ^ RK[7] on the stack.  The loop then runs
- * the eight branches of a counter, side by side in the lanes.
+ * TCTR, as arch/tctr.S derives it.  The trunks run first, for the whole piece, with a
+ * counter in each lane.  Each leaves F ^ RK[7] at F_TCTR_TRUNKS.  The loop then runs the
+ * eight branches of a counter side by side, in the lanes of PER_COUNTER vectors.
+ *
+ * vaesenc adds its key after Round, so a state here is the definition's ^ the next round's
+ * key.  ROW_AT indexes both the rows and the trunks, which have 16 bytes for each counter.
  */
 
 #include "../../tctr.S"
 
-.set PER_COUNTER, 128 / VL		/* vectors */
-.set TCTR_KEYS, 7 * VL			/* at F_STREAM: RK[8] to RK[14] */
-.set TCTR_TRUNKS, GEMCRYPT_WINDOW / 8	/* after them */
-.set TRUNK_STEP, 64			/* four counters, which serve 512 bytes */
-
-#define ROWS	%r10	/* the row of the piece's first counter */
-#define INDEX	%r11	/* 16 times the counters done */
+.set PER_COUNTER, 128 / VL
+.set TRUNK_BATCH, 4 * 16	/* The trunks run four at a time. */
 
 .section .rodata
 .p2align 6
-/* B for each branch */
+/* B(1) to B(8) */
 .Lbranches:
 .irp b, 1,2,3,4,5,6,7,8
 	.long		0, 0, \b * 0x01010101, 0
 .endr
 
-/* What turns each vector of those into the next */
+/* B(n) ^ B(n + LANES): what turns each vector of those into the next */
 .Lbranch_steps:
 .irp b, 1,2,3,4,5,6,7
 	.long		0, 0, (\b ^ (\b + LANES)) * 0x01010101, 0
 .endr
 	.zero		16
 
-/* The permutation h */
+/* P, which is vpshufb's order for h */
 .Lpermutation:
 .rept LANES
 	.byte		1, 6, 11, 12, 5, 10, 15, 0, 9, 14, 3, 4, 13, 2, 7, 8
 .endr
 .text
 
-/* With TK1 in V0: RK[\r] to \key, and RK[\r + 8] ^ B to the stack. */
-.macro _tctr_round_keys r, key
-	VBCAST		TWEAKEY+16*\r(KEY), \key
-	VXOR		V0, \key, \key
+/*
+ * The round keys of the window's first counter.  Writes TRUNK_RK<r> = RK[\r] and, if
+ * \r < 7, vector \r of F_TCTR_RKS = RK[\r + 8] ^ [B(1), B(2), ...].
+ * Updates TK1 from round \r to the next.  Clobbers STATE1.
+ */
+.macro _tctr_round_keys r
+	VBCAST		TCTR_RK+16*\r(KEY), TRUNK_RK\r
+	VXOR		TK1, TRUNK_RK\r, TRUNK_RK\r		/* RK[r] = rk[r] ^ TK1 */
 .if \r < 7
-	VBCAST		TWEAKEY+128+16*\r(KEY), V1
-	VXOR		.Lbranches(%rip), V1, V1
-	VXOR		V0, V1, V1
-	VMOV		V1, F_STREAM+\r*VL(%rsp)
-	vpshufb		.Lpermutation(%rip), V0, V0
+	VBCAST		TCTR_RK+16*(\r+8)(KEY), STATE1
+	VXOR		.Lbranches(%rip), STATE1, STATE1
+	VXOR		TK1, STATE1, STATE1			/* rk[r + 8] ^ B ^ TK1 */
+	VMOV		STATE1, F_TCTR_RKS+\r*VL(%rsp)
+	vpshufb		.Lpermutation(%rip), TK1, TK1		/* TK1 = h(TK1) */
 .endif
 .endm
 
-.macro _trunk_round r, key
+/*
+ * Take four trunks as far as the XOR of RK[\r].  Reads TRUNK_RK<r>, ROWS and ROW_AT.
+ * Updates the first four lanes of the states; round 0 writes them.  Clobbers TRUNK_TMP.
+ */
+.macro _trunk_round r
 .irp n, 0,1,2,3
-.if \n * VL >= TRUNK_STEP
+.if \n * VL >= TRUNK_BATCH
 .elseif \r
-	VXOR		\n*VL-PLACE\r(ROWS,INDEX), \key, V4
-	vaesenc		V4, V\n, V\n
+	VXOR		\n*VL-PLACE\r(ROWS,ROW_AT), TRUNK_RK\r, TRUNK_TMP	/* RK[r] */
+	vaesenc		TRUNK_TMP, STATE\n, STATE\n
 .else
-	VXOR		\n*VL-PLACE0(ROWS,INDEX), \key, V\n
+	VXOR		\n*VL-PLACE0(ROWS,ROW_AT), TRUNK_RK0, STATE\n	/* block ^ RK[0] */
 .endif
 .endr
 .endm
 
-.macro _for_trunk_rounds do
-	\do		0, V8
-	\do		1, V9
-	\do		2, V10
-	\do		3, V11
-	\do		4, V12
-	\do		5, V13
-	\do		6, V14
-	\do		7, V15
-.endm
-
+/*
+ * Reads OFFSET, LEN and pass->iv.  Writes ROWS, ROW_AT = 0, F_TCTR_RKS, F_TCTR_TRUNKS and
+ * BRANCH_STEP*.  Clobbers OFFSET, SCRATCH, STATE0 to STATE3, TRUNK_* and the flags.
+ */
 .macro _tctr_setup
-	/* The counter at the window's start goes in the tweak, and the rest in ROWS. */
-	mov		OFFSET, %eax
-	and		$(GEMCRYPT_WINDOW - 1), %eax
-	sub		%eax, OFFSET
-	shr		$3, %eax
+	/* Split the first counter: j0 goes in the tweak, and i in ROWS. */
+	mov		OFFSET, SCRATCH_32
+	and		$(GEMCRYPT_WINDOW - 1), SCRATCH_32	/* 128 * i */
+	sub		SCRATCH_32, OFFSET			/* 128 * j0 */
+	shr		$3, SCRATCH_32
 	lea		.Lrows(%rip), ROWS
-	add		%rax, ROWS
+	add		SCRATCH, ROWS
 	shr		$7, OFFSET
-	vmovd		OFFSET, X0
-	vpshufb		.Lbswap(%rip), X0, X0
-	_spread		0, V0
-	VBCAST		PASS_IV+16(PASS), V1
-	VXOR		V1, V0, V0
+	vmovd		OFFSET, TK1_XMM
+	vpshufb		.Lbswap(%rip), TK1_XMM, TK1_XMM
+	_spread		TK1
+	VBCAST		PASS_IV+16(PASS), STATE1
+	VXOR		STATE1, TK1, TK1			/* IV[16:32] ^ int(j0, 16) */
 
-	_for_trunk_rounds _tctr_round_keys
-	VBCAST		PASS_IV(PASS), V1
-	VXOR		V1, V8, V8
+.irp r, 0,1,2,3,4,5,6,7
+	_tctr_round_keys \r
+.endr
+	VBCAST		PASS_IV(PASS), STATE1
+	VXOR		STATE1, TRUNK_RK0, TRUNK_RK0		/* Every trunk has this block. */
 
-	xor		%r11d, %r11d
-1:	_for_trunk_rounds _trunk_round
+	/* The last batch may run up to three counters past the piece.  A window is 8 batches. */
+	xor		ROW_AT_32, ROW_AT_32
+.Lbatch\@:
+.irp r, 0,1,2,3,4,5,6,7
+	_trunk_round	\r
+.endr
 .irp n, 0,1,2,3
-.if \n * VL < TRUNK_STEP
-	VMOV		V\n, F_STREAM+TCTR_KEYS+\n*VL(%rsp,INDEX)
+.if \n * VL < TRUNK_BATCH
+	VMOV		STATE\n, F_TCTR_TRUNKS+\n*VL(%rsp,ROW_AT)
 .endif
 .endr
-	add		$TRUNK_STEP, INDEX
-	lea		(,INDEX,8), %eax
-	cmp		LEN, %eax
-	jb		1b
-	xor		%r11d, %r11d
+	add		$TRUNK_BATCH, ROW_AT
+	lea		(,ROW_AT,8), SCRATCH_32			/* the bytes that those serve */
+	cmp		LEN, SCRATCH_32
+	jb		.Lbatch\@
+	xor		ROW_AT_32, ROW_AT_32
 
 #if VL > 16
-	VMOV		.Lbranch_steps(%rip), V4
+	VMOV		.Lbranch_steps(%rip), BRANCH_STEP1
 #endif
 #if VL == 32
-	VMOV		.Lbranch_steps+VL(%rip), V5
+	VMOV		.Lbranch_steps+VL(%rip), BRANCH_STEP2
 #endif
 .endm
 
-/* dst = src, with the branches of vector \n in place of those of \n - 1 */
+/*
+ * Writes \dst = \src, with the B of vector \n in place of those of vector \n - 1, which
+ * has the same counter.  Reads BRANCH_STEP*.
+ */
 .macro _next_branches n, src, dst
 .if VL == 16 || \n % PER_COUNTER == 3
-	_s vpxor	.Lbranch_steps-VL+\n*VL(%rip), \src, \dst
+	_stream vpxor	.Lbranch_steps+(\n-1)*VL(%rip), \src, \dst
 .elseif \n % PER_COUNTER == 1
-	_s VXOR		V4, \src, \dst
+	_stream VXOR	BRANCH_STEP1, \src, \dst
 .else
-	_s VXOR		V5, \src, \dst
+	_stream VXOR	BRANCH_STEP2, \src, \dst
 .endif
 .endm
 
-/* One round of all branches.  Its key is \fixed ^ the row at \varying(\base). */
+/*
+ * One round of all the unit's branches.  The key for a counter's first vector is \fixed ^
+ * that counter's 16 bytes at \varying(\base), and the others follow from it.
+ * Reads \base, ROW_AT and BRANCH_STEP*.  Updates the unit's states.  Clobbers RK.
+ */
 .macro _branch_round varying, base, fixed
 .irp n, 0,1,2,3,4,5,6,7
 .if \n < UNIT / VL
 .if \n % PER_COUNTER
 	_next_branches	\n, RK, RK
 .else
-	_s VBCAST	\varying+\n*16/PER_COUNTER(\base,INDEX), RK
-	_s VXOR		\fixed, RK, RK
+	_stream VBCAST	\varying+\n/PER_COUNTER*16(\base,ROW_AT), RK
+	_stream VXOR	\fixed, RK, RK
 .endif
-	_s vaesenc	RK, V\n, V\n
+	_stream vaesenc	RK, STATE\n, STATE\n
 .endif
 .endr
 .endm
 
-/* Vector \n starts as F ^ RK[7] ^ B. */
+/*
+ * Writes STATE<n> = F ^ RK[7] ^ B, if the unit has such a vector.
+ * Reads STATE<previous> and BRANCH_STEP*, or ROW_AT and F_TCTR_TRUNKS.
+ */
 .macro _fork n, previous
 .if \n >= UNIT / VL
 .elseif \n % PER_COUNTER
-	_next_branches	\n, V\previous, V\n
+	_next_branches	\n, STATE\previous, STATE\n
 .else
-	_s VBCAST	F_STREAM+TCTR_KEYS+\n*16/PER_COUNTER(%rsp,INDEX), V\n
-	_s VXOR		.Lbranches(%rip), V\n, V\n
+	_stream VBCAST	F_TCTR_TRUNKS+\n/PER_COUNTER*16(%rsp,ROW_AT), STATE\n
+	_stream VXOR	.Lbranches(%rip), STATE\n, STATE\n
 .endif
 .endm
 
+/*
+ * The weave's stream.  Writes a unit's key stream to STATE0 and up.  Reads ROWS,
+ * BRANCH_STEP* and F_TCTR_*.  Updates ROW_AT.  Clobbers RK and the flags.
+ */
 .macro _tctr_unit
-	_fork		0, 0
+	_fork		0
 	_fork		1, 0
 	_fork		2, 1
 	_fork		3, 2
@@ -160,55 +179,79 @@
 	_fork		6, 5
 	_fork		7, 6
 .irp r, 0,1,2,3,4,5,6
-	_branch_round	-PLACE\r, ROWS, F_STREAM+\r*VL(%rsp)
+	/* Round(state) ^ RK[r + 8] ^ B */
+	_branch_round	varying=-PLACE\r, base=ROWS, fixed=F_TCTR_RKS+\r*VL(%rsp)
 .endr
-	/* The last key, RK[15] ^ B ^ F, is the trunk's result ^ a constant. */
-	_branch_round	F_STREAM+TCTR_KEYS, %rsp, LAST_KEY(KEY)
-	add		$(UNIT / 8), INDEX
+	/* Round(state) ^ RK[15] ^ B ^ F, where those three are the trunk's result ^ last[] */
+	_branch_round	varying=F_TCTR_TRUNKS, base=%rsp, fixed=TCTR_LAST(KEY)
+	add		$(UNIT / 128 * 16), ROW_AT
 .endm
 
+/*
+ * Wipe each batch of trunks that the piece has used.
+ * Reads WIPE and ROW_AT.  Clobbers ROW_AT, SCRATCH and the flags.
+ */
 .macro _tctr_cleanup
-	lea		F_STREAM+TCTR_KEYS(%rsp), %rax
-1:	_wipe		0, TRUNK_STEP, %rax
-	add		$TRUNK_STEP, %rax
-	sub		$TRUNK_STEP, INDEX
-	ja		1b
+	lea		F_TCTR_TRUNKS(%rsp), SCRATCH
+.Lbatch\@:
+	_wipe		0, TRUNK_BATCH, SCRATCH
+	add		$TRUNK_BATCH, SCRATCH
+	sub		$TRUNK_BATCH, ROW_AT
+	ja		.Lbatch\@
 .endm
 
-/* void gemcrypt_tctr(key, pass, dst, src, len, offset) */
+/*
+ * gemcrypt_tctr_aesni, gemcrypt_tctr_vaes_avx2, gemcrypt_tctr_vaes_avx512
+ * void (const struct gemcrypt_gem_key *key, struct gemcrypt_pass *pass, u8 *dst,
+ *	 const u8 *src, unsigned int len, unsigned int offset)
+ */
 SYM_FUNC_START(OP(tctr))
-	_bulk		_hash256, _tctr, HASH_DST, 1, TCTR_KEYS+TCTR_TRUNKS, TCTR_KEYS
+	_bulk		hash=_hash256, stream=_tctr, action=XOR_HASH_DST, spares_states=1, \
+			stream_bytes=TCTR_RK_BYTES+TCTR_TRUNK_BYTES, secret_bytes=TCTR_RK_BYTES
 SYM_FUNC_END(OP(tctr))
 
-/* void gemcrypt_tctr_head(key, u8 dst[32], const u8 iv[32], const u8 mask[32]) */
+	_lane	HEAD_STATE0, 0	/* branch 1 */
+	_lane	HEAD_STATE1, 1	/* branch 2 */
+	_lane	HEAD_TK1, 2
+	_lane	HEAD_RK, 3
+	_lane	HEAD_TRUNK, 4
+	_lane	HEAD_B1, 5
+	_lane	HEAD_B2, 6
+	_lane	HEAD_RK_B1, 7
+
+/*
+ * gemcrypt_tctr_head_aesni, gemcrypt_tctr_head_vaes_avx2, gemcrypt_tctr_head_vaes_avx512
+ * void (const struct gemcrypt_gem_key *key, u8 dst[32], const u8 iv[32], const u8 mask[32])
+ *
+ * dst = TCTR(K, iv)[0:32] ^ mask, which is two branches of counter 0
+ */
 SYM_FUNC_START(OP(tctr_head))
-	/* X0 and X1 are branches 1 and 2, X2 is TK1, and X4 is F ^ RK[7]. */
-	vmovdqu		16(%rdx), X2
-	vmovdqu		TWEAKEY(%rdi), X4
-	vpxor		(%rdx), X4, X4
-	vpxor		X2, X4, X4
+	vmovdqu		16(IN), HEAD_TK1
+	vmovdqu		TCTR_RK(KEY), HEAD_TRUNK
+	vpxor		(IN), HEAD_TRUNK, HEAD_TRUNK
+	vpxor		HEAD_TK1, HEAD_TRUNK, HEAD_TRUNK		/* block ^ RK[0] */
 .irp r, 1,2,3,4,5,6,7
-	vpshufb		.Lpermutation(%rip), X2, X2
-	vpxor		TWEAKEY+16*\r(%rdi), X2, X3
-	vaesenc		X3, X4, X4
+	vpshufb		.Lpermutation(%rip), HEAD_TK1, HEAD_TK1
+	vpxor		TCTR_RK+16*\r(KEY), HEAD_TK1, HEAD_RK		/* RK[r] */
+	vaesenc		HEAD_RK, HEAD_TRUNK, HEAD_TRUNK
 .endr
-	vmovdqu		.Lbranches(%rip), X5
-	vmovdqu		.Lbranches+16(%rip), X6
-	vpxor		X5, X4, X0
-	vpxor		X6, X4, X1
+	vmovdqu		.Lbranches(%rip), HEAD_B1
+	vmovdqu		.Lbranches+16(%rip), HEAD_B2
+	vpxor		HEAD_B1, HEAD_TRUNK, HEAD_STATE0		/* F ^ RK[7] ^ B */
+	vpxor		HEAD_B2, HEAD_TRUNK, HEAD_STATE1
 .irp r, 8,9,10,11,12,13,14
-	vpshufb		.Lpermutation(%rip), X2, X2
-	vpxor		TWEAKEY+16*\r(%rdi), X2, X3
-	vpxor		X5, X3, X7
-	vpxor		X6, X3, X3
-	vaesenc		X7, X0, X0
-	vaesenc		X3, X1, X1
+	vpshufb		.Lpermutation(%rip), HEAD_TK1, HEAD_TK1
+	vpxor		TCTR_RK+16*\r(KEY), HEAD_TK1, HEAD_RK
+	vpxor		HEAD_B1, HEAD_RK, HEAD_RK_B1			/* RK[r] ^ B */
+	vpxor		HEAD_B2, HEAD_RK, HEAD_RK
+	vaesenc		HEAD_RK_B1, HEAD_STATE0, HEAD_STATE0
+	vaesenc		HEAD_RK, HEAD_STATE1, HEAD_STATE1
 .endr
 .irp n, 0,1
-	vpxor		LAST_KEY+16*\n(%rdi), X4, X3
-	vpxor		16*\n(%rcx), X3, X3
-	vaesenc		X3, X\n, X\n
-	vmovdqu		X\n, 16*\n(%rsi)
+	vpxor		TCTR_LAST+16*\n(KEY), HEAD_TRUNK, HEAD_RK	/* RK[15] ^ B ^ F */
+	vpxor		16*\n(MASK), HEAD_RK, HEAD_RK
+	vaesenc		HEAD_RK, HEAD_STATE\n, HEAD_STATE\n
+	vmovdqu		HEAD_STATE\n, 16*\n(OUT)
 .endr
 	RET
 SYM_FUNC_END(OP(tctr_head))

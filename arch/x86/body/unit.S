@@ -1,38 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A unit's way from src to dst, and to where it waits for the hash with its bytes
- * reversed.  That is H0 and up if there are registers to spare, or else the stack.
+ * A unit's way from src to dst, and to where it is pending, with the bytes of each lane
+ * reversed.  "Pending vector n" is PENDING<n> if PENDING_IN_REGS, or else at F_PENDING.
+ *
+ * Whatever reads the states or writes dst here does so only if the action calls for it.
  */
-
-/* What a bulk function does with its unit: USE is one of these. */
-.set READ, 0		/* hash src */
-.set COPY, 1		/* dst = src, and hash it */
-.set HASH_DST, 2	/* dst = src ^ key stream, and hash dst */
-.set HASH_SRC, 3	/* the same, but hash src */
-
-#if VL == 64
-.set H0, %zmm24
-.set H1, %zmm25
-.set H2, %zmm26
-.set H3, %zmm27
-.set H4, %zmm28
-.set H5, %zmm29
-.set H6, %zmm30
-.set H7, %zmm31
-#elif VL == 32
-.set H0, V6
-.set H1, V7
-.set H2, A
-.set H3, B
-#endif
 
 .section .rodata
 .p2align 6
 #if VL < 64
-/* A load from n bytes before .Lzeros has n bytes of ones. */
+/* A load from n bytes before .Lzeros has n bytes of ones, and then zeros. */
 	.fill		VL, 1, 0xff
 #endif
-/* One from n bytes before .Ltrailer selects the low word of the block at byte n. */
+/*
+ * A unit loaded from n bytes before .Ltrailer is zero but for the place of a trailer in
+ * the block at byte n: the low half of a1.  GEM's longest unit has 4 * 64 bytes.
+ */
 .Lzeros:
 	.zero		4 * 64
 .Ltrailer:
@@ -40,7 +23,7 @@
 	.zero		4 * 64
 .text
 
-/* Expand \do with the number of each vector in a unit. */
+/* Expand \do with the number of each vector in a unit.  Emits nothing else. */
 .macro _for_vectors do:vararg
 .irp n, 0,1,2,3,4,5,6,7
 .if \n < UNIT / VL
@@ -49,153 +32,186 @@
 .endr
 .endm
 
-/* Vector \n to be hashed = \insn \a, \b.  This may clobber T. */
-.macro _set_hashed n, insn, a, b
-.if IN_REGS
-	\insn		\a, \b, H\n
+/* Writes pending vector \n = \insn of \a and \b.  Clobbers TMP0. */
+.macro _set_pending n, insn, a, b
+.if PENDING_IN_REGS
+	\insn		\a, \b, PENDING\n
 .else
-	\insn		\a, \b, T
-	VMOV		T, F_HASHED+\n*VL(%rsp)
+	\insn		\a, \b, TMP0
+	VMOV		TMP0, F_PENDING+\n*VL(%rsp)
 .endif
 .endm
 
-.macro _add_to_hashed n, src
-.if IN_REGS
-	_set_hashed	\n, VXOR, H\n, \src
+/* Pending vector \n ^= \src.  Clobbers TMP0. */
+.macro _add_to_pending n, src
+.if PENDING_IN_REGS
+	_set_pending	\n, VXOR, PENDING\n, \src
 .else
-	_set_hashed	\n, VXOR, F_HASHED+\n*VL(%rsp), \src
+	_set_pending	\n, VXOR, F_PENDING+\n*VL(%rsp), \src
 .endif
 .endm
 
-/* The hash wants vector \n.  If that is in a register, \dst is the same one. */
-.macro _hash_input n, dst
-.if !IN_REGS
-	_h VMOV		F_HASHED+\n*VL(%rsp), \dst
+/* In a hash: writes \dst = pending vector \n.  If PENDING_IN_REGS, \dst must be just that. */
+.macro _load_pending n, dst
+.if !PENDING_IN_REGS
+	_hash VMOV	F_PENDING+\n*VL(%rsp), \dst
 .endif
 .endm
 
+/*
+ * Carry out the action on vector \n of the unit.  src is read once, and dst never.
+ * Reads SRC, DST and STATE<n>.  Writes dst and pending vector \n.
+ * Clobbers STATE<n> and TMP0.  _apply_if_whole relies on its keeping the flags.
+ */
 .macro _apply_vector n
-.if USE == HASH_DST
-	VXOR		\n*VL(SRC), V\n, V\n
-	VMOV		V\n, \n*VL(DST)
-	_set_hashed	\n, vpshufb, BSWAP, V\n
+.if ACTION == XOR_HASH_DST
+	VXOR		\n*VL(SRC), STATE\n, STATE\n
+	VMOV		STATE\n, \n*VL(DST)
+	_set_pending	\n, vpshufb, BSWAP, STATE\n
 .else
-	VMOV		\n*VL(SRC), T
-.if USE == COPY
-	VMOV		T, \n*VL(DST)
-.elseif USE == HASH_SRC
-	VXOR		T, V\n, V\n
-	VMOV		V\n, \n*VL(DST)
+	VMOV		\n*VL(SRC), TMP0
+.if ACTION == COPY_AND_HASH
+	VMOV		TMP0, \n*VL(DST)
+.elseif ACTION == XOR_HASH_SRC
+	VXOR		TMP0, STATE\n, STATE\n
+	VMOV		STATE\n, \n*VL(DST)
 .endif
-	_set_hashed	\n, vpshufb, BSWAP, T
+	_set_pending	\n, vpshufb, BSWAP, TMP0
 .endif
 .endm
 
+/*
+ * Carry it out on a whole unit, and move past that.
+ * Reads the states.  Updates SRC and DST.  Writes dst and the pending unit.
+ * Clobbers the states, TMP0 and the flags.
+ */
 .macro _apply_unit
 	_for_vectors	_apply_vector
 	add		$UNIT, SRC
 	add		$UNIT, DST
 .endm
 
+#if VL < 64
 /*
- * _apply_partial does the last LEN % VL bytes, which start at %rax, with their key
- * stream in RK.  It leaves src in T and dst in RK, both padded with zeros.
+ * Copy the bytes from offset SCRATCH up to LEN, and touch no others.  SCRATCH is LEN
+ * rounded down to a vector, and less than LEN; it ends as it began.
+ * Reads \from, \to, SCRATCH and LEN.  Clobbers BYTES and the flags.
  */
-#if VL == 64
-.macro _apply_partial
-	/* Half a vector ends every sector, and a mask would reach into the next page. */
-	lea		32(%rax), %r10d
-	cmp		LEN, %r10d
-	jne		1f
-	vmovdqu		(SRC,%rax), %ymm15
-.if USE >= HASH_DST
-	vpxor		%ymm15, %ymm8, %ymm8
-	vmovdqu		%ymm8, (DST,%rax)
-.elseif USE == COPY
-	vmovdqu		%ymm15, (DST,%rax)
-.endif
-	jmp		2f
-
-1:	xor		%r10d, %r10d
-	bts		%r8, %r10
-	dec		%r10
-	kmovq		%r10, %k1
-	vmovdqu8	(SRC,%rax), T{%k1}{z}
-.if USE >= HASH_DST
-	vpxorq		T, RK, RK
-	vmovdqu8	RK, RK{%k1}{z}
-	vmovdqu8	RK, (DST,%rax){%k1}
-.elseif USE == COPY
-	vmovdqu8	T, (DST,%rax){%k1}
-.endif
-2:
-.endm
-#else
-/* Copy the bytes from %rax up to LEN, which are fewer than VL, and touch no others. */
-.macro _copy_partial from, to
+.macro _copy_tail from, to
 #if VL == 32
 	test		$16, LEN
-	jz		1f
-	vmovdqu		(\from,%rax), X0
-	vmovdqu		X0, (\to,%rax)
-	add		$16, %eax
-	jmp		2f
+	jz		.Lbyte\@
+	vmovdqu		(\from,SCRATCH), BYTES
+	vmovdqu		BYTES, (\to,SCRATCH)
+	add		$16, SCRATCH_32
+	jmp		.Lmore\@
 #endif
-1:	vpinsrb		$0, (\from,%rax), X0, X0
-	vpextrb		$0, X0, (\to,%rax)
-	inc		%eax
-2:	cmp		LEN, %eax
-	jb		1b
-	and		$-VL, %eax
+.Lbyte\@:
+	vpinsrb		$0, (\from,SCRATCH), BYTES, BYTES
+	vpextrb		$0, BYTES, (\to,SCRATCH)
+	inc		SCRATCH_32
+.Lmore\@:
+	cmp		LEN, SCRATCH_32
+	jb		.Lbyte\@
+	and		$-VL, SCRATCH_32
 .endm
+#endif
 
-.macro _apply_partial
-	vpxor		X1, X1, X1
-	vmovdqu		V1, F_PARTIAL(%rsp)
-	lea		F_PARTIAL(%rsp), %r10
-	sub		%rax, %r10
-	_copy_partial	SRC, %r10
-	vmovdqu		F_PARTIAL(%rsp), T
-.if USE >= HASH_DST
+/*
+ * Carry out the action on the last LEN % VL bytes, which are not none, and which start
+ * at offset SCRATCH.  Their key stream is in TAIL.
+ *
+ * Reads SRC, DST, LEN, SCRATCH and TAIL.  Writes dst, TMP0 = src and, if there is a key
+ * stream, TAIL = dst; both are padded with zeros.  Clobbers TAIL_TMP and the flags, and
+ * either TAIL_MASK, or SRC, BYTES, ZEROS and F_TAIL.
+ */
+.macro _apply_tail
+#if VL == 64
+	/* Half a vector ends every sector, and a mask would reach into the next page. */
+	lea		32(SCRATCH), TAIL_TMP_32
+	cmp		LEN, TAIL_TMP_32
+	jne		.Lmasked\@
+	vmovdqu		(SRC,SCRATCH), TMP0_YMM
+.if HAS_KEY_STREAM
+	vpxor		TMP0_YMM, TAIL_YMM, TAIL_YMM
+	vmovdqu		TAIL_YMM, (DST,SCRATCH)
+.elseif WRITES_DST
+	vmovdqu		TMP0_YMM, (DST,SCRATCH)
+.endif
+	jmp		.Lapplied\@
+
+.Lmasked\@:
+	xor		TAIL_TMP_32, TAIL_TMP_32
+	bts		LEN_64, TAIL_TMP
+	dec		TAIL_TMP		/* (1 << LEN % 64) - 1 */
+	kmovq		TAIL_TMP, TAIL_MASK
+	vmovdqu8	(SRC,SCRATCH), TMP0{TAIL_MASK}{z}
+.if HAS_KEY_STREAM
+	vpxorq		TMP0, TAIL, TAIL
+	vmovdqu8	TAIL, TAIL{TAIL_MASK}{z}
+	vmovdqu8	TAIL, (DST,SCRATCH){TAIL_MASK}
+.elseif WRITES_DST
+	vmovdqu8	TMP0, (DST,SCRATCH){TAIL_MASK}
+.endif
+.Lapplied\@:
+#else
+	/* With no masks, the bytes go through F_TAIL. */
+	vpxor		ZEROS_XMM, ZEROS_XMM, ZEROS_XMM
+	vmovdqu		ZEROS, F_TAIL(%rsp)
+	lea		F_TAIL(%rsp), TAIL_TMP
+	sub		SCRATCH, TAIL_TMP	/* so that (TAIL_TMP,SCRATCH) is F_TAIL */
+	_copy_tail	SRC, TAIL_TMP
+	vmovdqu		F_TAIL(%rsp), TMP0
+.if HAS_KEY_STREAM
 	lea		.Lzeros(%rip), SRC
-	sub		%r8, SRC
-	vpand		(SRC,%rax), RK, RK
-	vpxor		T, RK, RK
-	vmovdqu		RK, F_PARTIAL(%rsp)
+	sub		LEN_64, SRC
+	vpand		(SRC,SCRATCH), TAIL, TAIL	/* from LEN % VL before .Lzeros */
+	vpxor		TMP0, TAIL, TAIL
+	vmovdqu		TAIL, F_TAIL(%rsp)
 .endif
-.if USE != READ
-	_copy_partial	%r10, DST
-	vmovdqu		V1, F_PARTIAL(%rsp)
+.if WRITES_DST
+	_copy_tail	TAIL_TMP, DST
+	vmovdqu		ZEROS, F_TAIL(%rsp)	/* It may have been plaintext. */
 .endif
-.endm
 #endif
+.endm
 
-/* With the trailer in every word of RK, and %rax at its mask */
+/* Writes pending vector \n = TAIL & vector \n of the mask at SCRATCH.  Clobbers TMP0. */
 .macro _pad_with_trailer n
-	_set_hashed	\n, VAND, \n*VL(%rax), RK
+	_set_pending	\n, VAND, \n*VL(SCRATCH), TAIL
 .endm
 
+/* Writes pending vector \n = 0.  Clobbers TMP0. */
 .macro _pad_with_zeros n
-	_set_hashed	\n, VXOR, RK, RK
+	_set_pending	\n, VXOR, TAIL, TAIL
 .endm
 
-/* Fill the unit with zeros, and put any trailer after the LEN bytes of data. */
+/*
+ * Fill the pending unit with zeros and, for GHASH-256, put the block int(trailer, 32)
+ * after the blocks that LEN bytes begin.  With no trailer, that is only more zeros.
+ * Reads LEN and pass->trailer.  Clobbers SCRATCH, TAIL_TMP, TAIL, TMP0 and the flags.
+ */
 .macro _pad
-.if WIDE
-	lea		31(%r8), %r10d
-	and		$-32, %r10d
-	lea		.Ltrailer(%rip), %rax
-	sub		%r10, %rax
-	VBCAST64	PASS_TRAILER(PASS), RK
+.if IS_GHASH256
+	lea		31(LEN_64), TAIL_TMP_32
+	and		$-32, TAIL_TMP_32
+	lea		.Ltrailer(%rip), SCRATCH
+	sub		TAIL_TMP, SCRATCH
+	VBCAST64	PASS_TRAILER(PASS), TAIL
 	_for_vectors	_pad_with_trailer
 .else
 	_for_vectors	_pad_with_zeros
 .endif
 .endm
 
+/*
+ * If LEN ends inside vector \n, go to \partial with its key stream in TAIL.  Otherwise do
+ * as _apply_vector, and go to \done if LEN ends with it.
+ * Also reads LEN, and clobbers TAIL and the flags.
+ */
 .macro _apply_if_whole partial, done, n
-.if USE >= HASH_DST
-	VMOV		V\n, RK
+.if HAS_KEY_STREAM
+	VMOV		STATE\n, TAIL
 .endif
 	cmp		$(\n * VL + VL), LEN
 	jb		\partial
@@ -203,14 +219,22 @@
 	je		\done
 .endm
 
-.macro _add_if_partial n
-	cmp		$(\n * VL), %eax
-	jne		1f
-	_add_to_hashed	\n, RK
-1:
+/* Pending vector \n ^= TAIL, if it is the one at offset SCRATCH.  Clobbers TMP0 and the flags. */
+.macro _add_if_tail n
+	cmp		$(\n * VL), SCRATCH_32
+	jne		.Lother\@
+	_add_to_pending	\n, TAIL
+.Lother\@:
 .endm
 
-/* The last unit has 1 to UNIT bytes, and this leaves that number in LEN. */
+/*
+ * Carry out the action on the last unit, which has 1 to UNIT bytes.  A whole one has no
+ * room for a trailer, and backend.h sees that it gets none.
+ *
+ * Reads DST, the states and pass->trailer.  Updates LEN, from that size less UNIT to the
+ * size.  Writes dst, and the pending unit with its padding.  Clobbers SRC, SCRATCH,
+ * TAIL_TMP, the states, TAIL, TMP0, TAIL_MASK or F_TAIL, and the flags.
+ */
 .macro _apply_last_unit
 	add		$UNIT, LEN
 	cmp		$UNIT, LEN
@@ -220,14 +244,14 @@
 	_for_vectors	_apply_if_whole .Lpartial\@, .Ldone\@,
 
 .Lpartial\@:
-	mov		LEN, %eax
-	and		$-VL, %eax
-	_apply_partial
-.if USE == HASH_DST
-	vpshufb		BSWAP, RK, RK
+	mov		LEN, SCRATCH_32
+	and		$-VL, SCRATCH_32
+	_apply_tail
+.if ACTION == XOR_HASH_DST
+	vpshufb		BSWAP, TAIL, TAIL
 .else
-	vpshufb		BSWAP, T, RK
+	vpshufb		BSWAP, TMP0, TAIL
 .endif
-	_for_vectors	_add_if_partial
+	_for_vectors	_add_if_tail		/* The trailer may be in the same vector. */
 .Ldone\@:
 .endm

@@ -3,18 +3,29 @@
 
 .set LANES, VL / 16
 
-/* Vn is register n at full length, and Xn is its low lane. */
-.irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
-	.set X\n, %xmm\n
+/*
+ * Name register \n.  \name is a whole vector for _vector, and one lane for _lane.
+ * \name_XMM and \name_YMM are its low 16 and 32 bytes, and writing to either clears
+ * the rest.  No name can be given twice.  These emit nothing.
+ */
+.macro _vector name, n
 #if VL == 16
-	.set V\n, %xmm\n
+	.equiv \name, %xmm\n
 #elif VL == 32
-	.set V\n, %ymm\n
+	.equiv \name, %ymm\n
 #else
-	.set V\n, %zmm\n
+	.equiv \name, %zmm\n
 #endif
-.endr
+	.equiv \name\()_XMM, %xmm\n
+	.equiv \name\()_YMM, %ymm\n
+.endm
 
+.macro _lane name, n
+	.equiv \name, %xmm\n
+	.equiv \name\()_YMM, %ymm\n
+.endm
+
+/* Load 16 bytes into every lane, or 8 bytes into every half of one. */
 #if VL == 16
 #define VBCAST		vmovdqu
 #define VBCAST64	vmovddup
@@ -36,28 +47,35 @@
 #define VAND	vpand
 #endif
 
-/* Copy the low lane of register \n to all lanes of \dst. */
-.macro _spread n, dst
+/* vpternlogq's table for the XOR of three, and vpshufd's order for swap() */
+.set XOR3, 0x96
+.set SWAP, 0x4e
+
+/* Updates \v: every lane becomes a copy of the lowest. */
+.macro _spread v
 #if VL == 16
-	vmovdqa		X\n, \dst
+	vmovdqa		\v\()_XMM, \v
 #elif VL == 32
-	vinserti128	$1, X\n, V\n, \dst
+	vinserti128	$1, \v\()_XMM, \v, \v
 #else
-	vshufi64x2	$0, V\n, V\n, \dst
+	vshufi64x2	$0, \v, \v, \v
 #endif
 .endm
 
-/* dst ^= a ^ b, where \a is a register and is clobbered */
+/* \dst ^= \a ^ \b.  Clobbers the register \a. */
 .macro _xor3 a, b, dst
 #if VL == 64
-	vpternlogq	$0x96, \b, \a, \dst
+	vpternlogq	$XOR3, \b, \a, \dst
 #else
 	vpxor		\b, \a, \a
 	vpxor		\a, \dst, \dst
 #endif
 .endm
 
-/* Spare the CPU the cost of dirty upper halves in whatever runs next. */
+/*
+ * Spare the CPU the cost of dirty upper halves in whatever runs next.
+ * Clobbers all but the low lanes of registers 0 to 15.
+ */
 .macro _zero_upper
 #if VL > 16
 	vzeroupper
@@ -66,20 +84,22 @@
 
 .section .rodata
 .p2align 6
+/* vpshufb's order to reverse the bytes of each lane */
 .Lbswap:
 .rept LANES
 	.byte		15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
 .endr
 
-/* The modulus without z^128 */
+/* The modulus without q^2: 1 in the low half, and g in the high */
 .Lmodulus:
 .rept LANES
-	.quad		1, 0xc200000000000000
+	.quad		1, G_TOP_BYTE << 56
 .endr
 
 /*
- * Row j is the byte j and 15 zeros.  So a load from p bytes before it gives the
- * counter j at byte p of a zero block, and j + 1 in the next lane.
+ * Row i is the byte i and 15 zeros.  So a load from p bytes before it gives i at byte
+ * p of a zero block, i + 1 in the next lane, and so on.  There is a row for each of
+ * TCTR's counters in a window, and more for its trunks to run over into.
  */
 	.zero		16
 .Lrows:
@@ -88,5 +108,8 @@
 	.quad		.Lrow, 0
 	.set .Lrow, .Lrow + 1
 .endr
+
+/* The vector [int(i, 16), int(i + 1, 16), ...], whose numbers are at byte 15 */
+#define INTS_FROM(i)	.Lrows + 16 * (i) - 15(%rip)
 
 .text
