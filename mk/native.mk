@@ -17,7 +17,7 @@ native_cflags := -std=gnu11 -O2 -g -fPIC -fno-strict-aliasing -Wall -Wno-pointer
 native_sources := backend.c $(filter %.c,$(filter-out $(wildcard *.c),$(MODULE_SOURCES))) \
 	$(wildcard lib/*.c lib/shim/*.c $(native_arch:%=arch/%/*.S))
 native_objects := $(native_sources:%=$(NATIVE)/%.o)
-native_tests := $(addprefix $(NATIVE)/,compare constant_time contract fuzz huge stack watch)
+native_tests := $(addprefix $(NATIVE)/,compare constant_time contract fuzz huge library stack watch)
 
 # As in the kernel, C code may not use the vector registers.
 $(native_objects): native_cflags += $(if $(native_arch),-mgeneral-regs-only)
@@ -32,7 +32,9 @@ $(NATIVE)/libgemcrypt.a: $(native_objects)
 
 $(native_tests): $(NATIVE)/%: $(NATIVE)/selftests/native/%.c.o \
 		$(NATIVE)/tools/harness/harness.c.o $(NATIVE)/selftests/native/case.c.o $(NATIVE)/libgemcrypt.a
-	$(NATIVE_CC) $(native_cflags) -Wl,-z,now $^ -o $@
+	$(NATIVE_CC) $(native_cflags) -Wl,-z,now $(native_wraps:%=-Wl,--wrap=%) $^ -o $@
+
+$(NATIVE)/library: native_wraps := aligned_alloc free getentropy
 
 $(NATIVE)/bench: $(NATIVE)/tools/bench/bench.c.o $(NATIVE)/tools/harness/harness.c.o \
 		$(patsubst %,$(NATIVE)/%.o,$(wildcard tools/bench/ports_$(native_arch).S)) \
