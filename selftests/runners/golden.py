@@ -13,4 +13,5 @@ VOLUMES = sorted(path.name.removesuffix(".img.xz") for path in DIRECTORY.glob("*
 
 def messages() -> list[Vector]:
     return [Vector(entry.pop("name"), **{k: bytes.fromhex(v) for k, v in entry.items()})
-            for entry in json.loads((DIRECTORY / "messages.json").read_text())]
+            for path in sorted(DIRECTORY.glob("messages*.json"))
+            for entry in json.loads(path.read_text())]
