@@ -27,37 +27,30 @@ void gemcrypt_aes_expand(struct gemcrypt_aes_key *key, const u8 *raw,
 	}
 }
 
-struct sliced_key {
-	struct gemcrypt_sliced rk[15];
-	unsigned int rounds;
-};
-
 /* Blocks 0 and 1 of each batch get the key @first, and blocks 2 and 3 @second. */
-static noinline void slice_keys(struct sliced_key *key,
-				const struct gemcrypt_aes_key *first,
+static noinline void slice_keys(struct gemcrypt_sliced *rk, const struct gemcrypt_aes_key *first,
 				const struct gemcrypt_aes_key *second)
 {
 	u8 blocks[SLICED_SIZE];
 	unsigned int r, b;
 
-	key->rounds = first->rounds;
-	for (r = 0; r <= key->rounds; r++) {
+	for (r = 0; r <= first->rounds; r++) {
 		for (b = 0; b < SLICED_BLOCKS; b++)
 			memcpy(&blocks[b * AES_BLOCK_SIZE], (b < 2 ? first : second)->rk[r],
 			       AES_BLOCK_SIZE);
-		gemcrypt_slice(&key->rk[r], blocks);
+		gemcrypt_slice(&rk[r], blocks);
 		if (r % 2)
-			gemcrypt_sliced_unshift(&key->rk[r]);
+			gemcrypt_sliced_unshift(&rk[r]);
 	}
 }
 
-static noinline void encrypt_batch(const struct sliced_key *key,
+static noinline void encrypt_batch(const struct gemcrypt_sliced *rk, unsigned int rounds,
 				   u8 blocks[SLICED_SIZE])
 {
 	struct gemcrypt_sliced s;
 
 	gemcrypt_slice(&s, blocks);
-	gemcrypt_sliced_aes(&s, key->rk, key->rounds);
+	gemcrypt_sliced_aes(&s, rk, rounds);
 	gemcrypt_unslice(blocks, &s);
 }
 
@@ -65,31 +58,37 @@ static noinline void encrypt_batch(const struct sliced_key *key,
 void gemcrypt_aes_xor(const struct gemcrypt_aes_key *key, const u8 *src, u8 *buf,
 		      unsigned int len)
 {
+	struct gemcrypt_sliced rk[AES_256_ROUNDS + 1];
 	u8 blocks[SLICED_SIZE] = {};
-	struct sliced_key sliced;
 
 	memcpy(blocks, src, len);
-	slice_keys(&sliced, key, key);
-	encrypt_batch(&sliced, blocks);
+	slice_keys(rk, key, key);
+	encrypt_batch(rk, key->rounds, blocks);
 	crypto_xor(buf, blocks, len);
 }
 
-/* GCM's key stream.  J0 counts 1, and no request is long enough to wrap. */
-void gemcrypt_ctr_xor(const struct gemcrypt_aes_key *key, const u8 *j0, u8 *buf,
-		      unsigned int len, unsigned int offset)
+/* Set the round keys, but not H. */
+void gemcrypt_gcm_expand(struct gemcrypt_gcm_key *key, const u8 *raw)
 {
-	u32 counter = 2 + offset / AES_BLOCK_SIZE;
-	struct sliced_key sliced;
+	struct gemcrypt_aes_key *aes = &key->generic.unsliced;
+
+	gemcrypt_aes_expand(aes, raw, AES_KEYSIZE_256);
+	slice_keys(key->generic.rk, aes, aes);
+}
+
+/* The blocks are AES(key, iv[0:12] || int(counter, 4)).  No request is long enough to wrap. */
+void gemcrypt_ctr_xor(const struct gemcrypt_gcm_key *key, const u8 *iv, u8 *buf,
+		      unsigned int len, u32 counter)
+{
 	u8 blocks[SLICED_SIZE];
 	unsigned int pos, i;
 
-	slice_keys(&sliced, key, key);
 	for (pos = 0; pos < len; pos += SLICED_SIZE) {
 		for (i = 0; i < SLICED_SIZE; i += AES_BLOCK_SIZE) {
-			memcpy(&blocks[i], j0, 12);
+			memcpy(&blocks[i], iv, 12);
 			put_unaligned_be32(counter++, &blocks[i + 12]);
 		}
-		encrypt_batch(&sliced, blocks);
+		encrypt_batch(key->generic.rk, AES_256_ROUNDS, blocks);
 		crypto_xor(buf + pos, blocks, min_t(unsigned int, len - pos, SLICED_SIZE));
 	}
 }
@@ -103,12 +102,11 @@ void gemcrypt_soctr_xor(const struct gemcrypt_gem_key *key, const u8 *iv, u8 *bu
 			unsigned int len, unsigned int offset)
 {
 	u32 j = offset / AES_BLOCK_SIZE;
-	struct gemcrypt_sliced start, s, sum;
-	struct sliced_key sliced;
+	struct gemcrypt_sliced rk[AES_256_ROUNDS + 1], start, s, sum;
+	unsigned int rounds = key->soctr[0].rounds, pos, i;
 	u8 blocks[SLICED_SIZE];
-	unsigned int pos, i;
 
-	slice_keys(&sliced, &key->soctr[0], &key->soctr[1]);
+	slice_keys(rk, &key->soctr[0], &key->soctr[1]);
 	for (i = 0; i < SLICED_BLOCKS; i++) {
 		memcpy(&blocks[i * AES_BLOCK_SIZE], iv + i / 2 * AES_BLOCK_SIZE, AES_BLOCK_SIZE);
 		gemcrypt_xor_counter(&blocks[i * AES_BLOCK_SIZE], round_down(j, 256) + i % 2);
@@ -117,13 +115,13 @@ void gemcrypt_soctr_xor(const struct gemcrypt_gem_key *key, const u8 *iv, u8 *bu
 
 	for (pos = 0; pos < len; pos += SLICED_SIZE, j += SLICED_BLOCKS) {
 		gemcrypt_sliced_xor_last_byte(&s, &start, j);
-		gemcrypt_sliced_aes(&s, sliced.rk, sliced.rounds);
+		gemcrypt_sliced_aes(&s, rk, rounds);
 		for (i = 0; i < 8; i++)
 			sum.bit[i] = (s.bit[i] ^ s.bit[i] >> 2) & SLICED_FIRST_PAIR;
 
 		if (len - pos > SLICED_SIZE / 2) {
 			gemcrypt_sliced_xor_last_byte(&s, &start, j + 2);
-			gemcrypt_sliced_aes(&s, sliced.rk, sliced.rounds);
+			gemcrypt_sliced_aes(&s, rk, rounds);
 			for (i = 0; i < 8; i++)
 				sum.bit[i] |= (s.bit[i] ^ s.bit[i] << 2) & ~SLICED_FIRST_PAIR;
 		}

@@ -3,7 +3,8 @@
 #ifndef _GEMCRYPT_GENERIC_ARCH_H
 #define _GEMCRYPT_GENERIC_ARCH_H
 
-#define GEMCRYPT_ARCH_AES ""
+#define GEMCRYPT_ARCH_AES_MODULE ""
+#define GEMCRYPT_ARCH_AES_DRIVER ""
 
 #define gemcrypt_dispatch(impl, op, ...) \
 	((void)(impl), gemcrypt_##op##_generic(__VA_ARGS__))

@@ -8,14 +8,10 @@
 
 #include <gemcrypt/backend.h>
 
-/* bitslice.c: four AES blocks, with bit i of every byte in word i. */
+/* bitslice.c works on a batch of blocks at a time. */
 #define SLICED_BLOCKS	4
 #define SLICED_SIZE	(SLICED_BLOCKS * AES_BLOCK_SIZE)
 #define SLICED_FIRST_PAIR 0x3333333333333333ULL	/* the bits of blocks 0 and 1 */
-
-struct gemcrypt_sliced {
-	u64 bit[8];
-};
 
 void gemcrypt_slice(struct gemcrypt_sliced *s, const u8 blocks[SLICED_SIZE]);
 void gemcrypt_unslice(u8 blocks[SLICED_SIZE], const struct gemcrypt_sliced *s);
@@ -53,14 +49,15 @@ static inline void gemcrypt_xor_counter(u8 *block, u32 j)
 
 /*
  * aes.c and butterknife.c.  A key stream is XORed into @buf, from byte @offset
- * of the stream, which is a multiple of GEMCRYPT_STRIDE.
+ * of the stream, which is a multiple of GEMCRYPT_STRIDE, or from block @counter.
  */
 void gemcrypt_aes_expand(struct gemcrypt_aes_key *key, const u8 *raw,
 			 unsigned int len);
 void gemcrypt_aes_xor(const struct gemcrypt_aes_key *key, const u8 *src, u8 *buf,
 		      unsigned int len);
-void gemcrypt_ctr_xor(const struct gemcrypt_aes_key *key, const u8 *j0, u8 *buf,
-		      unsigned int len, unsigned int offset);
+void gemcrypt_gcm_expand(struct gemcrypt_gcm_key *key, const u8 *raw);
+void gemcrypt_ctr_xor(const struct gemcrypt_gcm_key *key, const u8 *iv, u8 *buf,
+		      unsigned int len, u32 counter);
 void gemcrypt_soctr_xor(const struct gemcrypt_gem_key *key, const u8 *iv, u8 *buf,
 			unsigned int len, unsigned int offset);
 void gemcrypt_butterknife_expand(struct gemcrypt_butterknife_key *key,

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* GHASH and GHASH-256 from integer multiplications.  keys.h has the algebra. */
+/*
+ * GHASH and GHASH-256 from integer multiplications.  keys.h has the algebra.
+ *
+ * The method is Thomas Pornin's, which BearSSL calls "ctmul64": integer products
+ * with holes between the bits to swallow the carries, and bit reversal to get the
+ * high half of each from a multiplier that gives only the low.
+ */
 
 #include "generic.h"
 

@@ -6,16 +6,35 @@
 
 #include "generic.h"
 
-/* A bulk function works on a private copy of this many bytes at a time. */
-#define CHUNK_SIZE	1024
+/* A bulk function works on a private copy of the data.  GEM's takes this much at a time. */
+#define GEM_CHUNK_SIZE	1024
 
 /*
- * The compiler spills secrets where no memzero_explicit() can name them.  This
- * covers the frames of any primitive that the caller has just returned from.
+ * The compiler spills secrets where no memzero_explicit() can name them, so the
+ * frames of a primitive are overwritten once it has returned.  These are the depths
+ * of those frames, with a margin: selftests/native/stack.c fails if one is short.
+ *
+ * The deepest primitives hold sliced round keys, or GHASH-256's three keys in
+ * quarters.  GCM's hold neither, and are called with much of the stack gone.  They
+ * spill more with 32-bit registers, and some 64-bit ABIs pad every frame.
  */
+#define PRIMITIVE_DEPTH	1856
+#if defined(GEMCRYPT_X86) || defined(GEMCRYPT_ARM64)
+#define GCM_DEPTH	512
+#else
+#define GCM_DEPTH	(sizeof(long) == 4 ? 768 : 1024)
+#endif
+
 static noinline void burn_stack(void)
 {
-	u8 frames[1856] __uninitialized;
+	u8 frames[PRIMITIVE_DEPTH] __uninitialized;
+
+	memzero_explicit(frames, sizeof(frames));
+}
+
+static noinline void burn_gcm_stack(void)
+{
+	u8 frames[GCM_DEPTH] __uninitialized;
 
 	memzero_explicit(frames, sizeof(frames));
 }
@@ -120,7 +139,7 @@ static void gem_bulk(const struct gemcrypt_gem_key *key, struct gemcrypt_pass *p
 		     enum stream stream)
 {
 	unsigned int pos, n;
-	u8 buf[CHUNK_SIZE] __uninitialized;
+	u8 buf[GEM_CHUNK_SIZE];
 
 	for (pos = 0; pos < len; pos += n) {
 		n = min_t(unsigned int, len - pos, sizeof(buf));
@@ -162,21 +181,16 @@ void gemcrypt_tctr_generic(const struct gemcrypt_gem_key *key,
 	gem_bulk(key, pass, dst, src, len, offset, TCTR);
 }
 
-/* This back end needs only H itself. */
-static const struct gemcrypt_elem *gcm_h(const struct gemcrypt_gcm_key *key)
-{
-	return &key->powers[GCM_POWERS - 1];
-}
-
 void gemcrypt_gcm_init_generic(struct gemcrypt_gcm_key *key, const u8 *raw,
 			       unsigned int max_len)
 {
 	u8 h[AES_BLOCK_SIZE] = {};
 
-	gemcrypt_aes_expand(&key->aes, raw, AES_KEYSIZE_256);
-	gemcrypt_aes_xor(&key->aes, h, h, sizeof(h));
-	key->powers[GCM_POWERS - 1] = gemcrypt_key_form(gemcrypt_elem_load(h));
-	burn_stack();
+	/* H = AES(key, 0) is block 0 of the stream for an IV of zeros. */
+	gemcrypt_gcm_expand(key, raw);
+	gemcrypt_ctr_xor(key, h, h, sizeof(h), 0);
+	key->generic.h = gemcrypt_key_form(gemcrypt_elem_load(h));
+	burn_gcm_stack();
 	memzero_explicit(h, sizeof(h));
 }
 
@@ -184,30 +198,31 @@ void gemcrypt_gcm_aad_generic(struct gemcrypt_gcm_key *key,
 			      struct gemcrypt_pass *pass, u8 *dst, const u8 *src,
 			      unsigned int len, unsigned int offset)
 {
-	gemcrypt_ghash(gcm_h(key), pass->hash, src, len);
-	burn_stack();
+	gemcrypt_ghash(&key->generic.h, pass->hash, src, len);
+	burn_gcm_stack();
 	barrier();
 }
 
-static void gcm_bulk(const struct gemcrypt_gcm_key *key, struct gemcrypt_pass *pass,
+static void gcm_bulk(struct gemcrypt_gcm_key *key, struct gemcrypt_pass *pass,
 		     u8 *dst, const u8 *src, unsigned int len, unsigned int offset,
 		     bool decrypt)
 {
+	u8 *buf = key->generic.chunk;
 	unsigned int pos, n;
-	u8 buf[CHUNK_SIZE] __uninitialized;
 
 	for (pos = 0; pos < len; pos += n) {
-		n = min_t(unsigned int, len - pos, sizeof(buf));
+		n = min_t(unsigned int, len - pos, sizeof(key->generic.chunk));
 		memcpy(buf, src + pos, n);
 		if (decrypt)
-			gemcrypt_ghash(gcm_h(key), pass->hash, buf, n);
-		gemcrypt_ctr_xor(&key->aes, pass->iv, buf, n, offset + pos);
+			gemcrypt_ghash(&key->generic.h, pass->hash, buf, n);
+		gemcrypt_ctr_xor(key, pass->iv, buf, n,
+				 GCM_J0_COUNTER + 1 + (offset + pos) / AES_BLOCK_SIZE);
 		if (!decrypt)
-			gemcrypt_ghash(gcm_h(key), pass->hash, buf, n);
+			gemcrypt_ghash(&key->generic.h, pass->hash, buf, n);
 		memcpy(dst + pos, buf, n);
 	}
-	burn_stack();
-	memzero_explicit(buf, sizeof(buf));
+	burn_gcm_stack();
+	barrier();
 }
 
 void gemcrypt_gcm_encrypt_generic(struct gemcrypt_gcm_key *key,
@@ -232,8 +247,10 @@ void gemcrypt_gcm_final_generic(struct gemcrypt_gcm_key *key,
 
 	put_unaligned_be64(8ULL * aad_len, buf);
 	put_unaligned_be64(8ULL * len, buf + 8);
-	gemcrypt_ghash(gcm_h(key), buf, pass->hash, sizeof(buf));
-	gemcrypt_aes_xor(&key->aes, pass->iv, buf, sizeof(buf));
-	memzero_explicit(key, sizeof(*key));
-	deliver(tag, buf, sizeof(buf));
+	gemcrypt_ghash(&key->generic.h, buf, pass->hash, sizeof(buf));
+	gemcrypt_ctr_xor(key, pass->iv, buf, sizeof(buf), GCM_J0_COUNTER);
+	memcpy(tag, buf, sizeof(buf));
+	burn_gcm_stack();
+	memzero_explicit(buf, sizeof(buf));
+	memzero_explicit(&key->generic, sizeof(key->generic));
 }

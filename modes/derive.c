@@ -15,17 +15,25 @@ void gemcrypt_expand(struct gemcrypt_section *s, struct gemcrypt_aes_key *key,
 		gemcrypt_aes_setkey(key, raw, len);
 }
 
+/*
+ * The inner cipher may see a key only where it is sure to use the CPU's AES.  Any
+ * user can have our templates instantiated over a driver that uses tables, and
+ * later volumes get that instance.  Without SIMD, the right driver uses tables too.
+ */
+static bool inner_is_constant_time(enum gemcrypt_impl impl, struct crypto_cipher *aes)
+{
+	return aes && gemcrypt_simd_usable(impl) &&
+	       !strcmp(gemcrypt_driver_name(aes), GEMCRYPT_ARCH_AES_DRIVER);
+}
+
 /**
  * gemcrypt_derive() - encrypt some blocks in place, outside any section
  * @impl: the back end
  * @aes: the template's inner cipher, or NULL where there is none
- * @raw: the key
+ * @raw: the key, of which nothing is kept
  * @raw_len: 16, 24 or 32
  * @blocks: the blocks
  * @len: their length in bytes
- *
- * This is the inner cipher's job, except when SIMD is out of reach.  The kernel
- * would then use tables, and its timing would depend on the user's key.
  *
  * Return: 0, or the inner cipher's error.
  */
@@ -37,11 +45,12 @@ int gemcrypt_derive(enum gemcrypt_impl impl, struct crypto_cipher *aes,
 	unsigned int i;
 	int err;
 
-	if (aes && gemcrypt_simd_usable(impl)) {
+	if (inner_is_constant_time(impl, aes)) {
 		err = crypto_cipher_setkey(aes, raw, raw_len);
 		for (i = 0; i < len && !err; i += AES_BLOCK_SIZE)
 			crypto_cipher_encrypt_one(aes, blocks + i, blocks + i);
-		return err;
+		/* The longest key overwrites every round key of the user's. */
+		return crypto_cipher_setkey(aes, gemcrypt_zeros, AES_KEYSIZE_256) ?: err;
 	}
 
 	gemcrypt_section_begin(&s, impl);

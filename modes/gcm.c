@@ -14,7 +14,7 @@ void gemcrypt_gcm(struct gemcrypt_section *s, const u8 *ku, struct gemcrypt_mess
 	struct gemcrypt_walk w __uninitialized;
 
 	memset(pass.hash, 0, AES_BLOCK_SIZE);
-	gemcrypt_v_block(pass.iv, m, 1, NULL);	/* J0 */
+	gemcrypt_v_block(pass.iv, m, GCM_J0_COUNTER, NULL);
 	gemcrypt_call(s, gcm_init, key, ku, max(aad_len, m->len));
 
 	gemcrypt_walk_start(&w, s, NULL, &m->aad, aad_len, bounce);

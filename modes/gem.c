@@ -156,25 +156,35 @@ static noinline void encipher_scattered(const struct gemcrypt_gem *gem,
 	memzero_explicit(left, sizeof(left));
 }
 
+/* Apart from the above, so that a request has only one of their frames on the stack. */
+static noinline void encipher_flat(const struct gemcrypt_gem *gem, u8 *dst, const u8 *src,
+				   unsigned int len, const u8 *tweak, bool d)
+{
+	struct gem_message m = { dst, src, .len = len - GEM_BLOCK_SIZE, .flat = true };
+
+	encipher(gem, &m, tweak, d);
+}
+
 int gemcrypt_gem_crypt(const struct gemcrypt_gem *gem, struct scatterlist *dst,
 		       struct scatterlist *src, unsigned int len, const u8 *tweak,
 		       bool decrypt)
 {
 	struct gemcrypt_cursor to = gemcrypt_cursor(dst, 0), from = gemcrypt_cursor(src, 0);
-	struct gem_message m = { .len = len - GEM_BLOCK_SIZE, .flat = true };
+	u8 *in, *out;
 
 	if (len < GEM_MIN_SIZE)
 		return -EINVAL;
 
-	if (m.len > GEMCRYPT_WINDOW || gemcrypt_span(&from) < len || gemcrypt_span(&to) < len) {
+	if (len - GEM_BLOCK_SIZE > GEMCRYPT_WINDOW || gemcrypt_span(&from) < len ||
+	    gemcrypt_span(&to) < len) {
 		encipher_scattered(gem, dst, src, len, tweak, decrypt);
 		return 0;
 	}
 
-	m.src = gemcrypt_map(&from);
-	m.dst = gemcrypt_map(&to);
-	encipher(gem, &m, tweak, decrypt);
-	gemcrypt_unmap_dirty(&to, m.dst, len);
-	gemcrypt_unmap(&from, m.src, len);
+	in = gemcrypt_map(&from);
+	out = gemcrypt_map(&to);
+	encipher_flat(gem, out, in, len, tweak, decrypt);
+	gemcrypt_unmap_dirty(&to, out, len);
+	gemcrypt_unmap(&from, in, len);
 	return 0;
 }

@@ -3,7 +3,8 @@
 #ifndef _GEMCRYPT_ARM64_ARCH_H
 #define _GEMCRYPT_ARM64_ARCH_H
 
-#define GEMCRYPT_ARCH_AES "aes_ce_cipher"
+#define GEMCRYPT_ARCH_AES_MODULE "aes_ce_cipher"
+#define GEMCRYPT_ARCH_AES_DRIVER "aes-ce"
 
 DECLARE_GEMCRYPT_BACKEND(ce);
 
@@ -21,9 +22,11 @@ static inline void gemcrypt_simd_begin(struct gemcrypt_simd *simd)
 	gemcrypt_neon_begin(&simd->saved);
 }
 
+/* If the section was interrupted, the kernel has put our keys in @simd. */
 static inline void gemcrypt_simd_end(struct gemcrypt_simd *simd)
 {
 	gemcrypt_neon_end(&simd->saved);
+	memzero_explicit(&simd->saved, sizeof(simd->saved));
 }
 
 static inline bool gemcrypt_arch_supports(enum gemcrypt_impl impl)

@@ -3,7 +3,8 @@
 #ifndef _GEMCRYPT_X86_ARCH_H
 #define _GEMCRYPT_X86_ARCH_H
 
-#define GEMCRYPT_ARCH_AES "aesni_intel"
+#define GEMCRYPT_ARCH_AES_MODULE "aesni_intel"
+#define GEMCRYPT_ARCH_AES_DRIVER "aes-aesni"
 
 DECLARE_GEMCRYPT_BACKEND(aesni);
 DECLARE_GEMCRYPT_BACKEND(vaes_avx2);

@@ -23,7 +23,7 @@ enum gemcrypt_impl {
 
 /*
  * One or two blocks.  Most XOR @mask into the result, which keeps a chain of them
- * out of the general registers.  @dst may be @src or @mask.
+ * out of the general registers.  @dst may be @src, @mask or both.
  */
 
 /* 16 bytes, or 32 for aes_pair: dst = AES(key, src) ^ mask */
@@ -58,7 +58,6 @@ typedef void gemcrypt_aes256_setkey_t(struct gemcrypt_aes_key *key, const u8 *ra
  * @dst is @src or does not overlap it.  Each byte of @src is read once, and @dst
  * never, so what is hashed is what was stored even if another task writes there.
  */
-#define GEMCRYPT_STRIDE	256
 
 /*
  * hash256:	dst = src
@@ -131,7 +130,8 @@ void gemcrypt_butterknife_setkey(struct gemcrypt_butterknife_key *key,
  * struct gemcrypt_simd, gemcrypt_simd_begin() and gemcrypt_simd_end().
  * gemcrypt_arch_supports(impl), and gemcrypt_arch_prefers(impl), which is false
  *	for a back end that should run only when asked for.
- * GEMCRYPT_ARCH_AES, the module that has the kernel's own fast AES.
+ * GEMCRYPT_ARCH_AES_MODULE and GEMCRYPT_ARCH_AES_DRIVER, which name the kernel's
+ *	own AES on the CPU's instructions.
  */
 #if defined(GEMCRYPT_X86)
 #include "../../arch/x86/arch.h"

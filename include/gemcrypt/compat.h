@@ -27,6 +27,8 @@
 /* MODULE_IMPORT_NS() takes a token in some kernels and a string in others. */
 #define GEMCRYPT_IMPORT_NS(name) MODULE_INFO(import_ns, name)
 
+#define gemcrypt_driver_name(cipher) crypto_tfm_alg_driver_name(crypto_cipher_tfm(cipher))
+
 /* Spares a large variable on a hot path from CONFIG_INIT_STACK_ALL_ZERO. */
 #ifndef __uninitialized
 #define __uninitialized

@@ -11,8 +11,10 @@
 /* Wider vectors are faster on aligned keys; none needs more than 16. */
 #define GEMCRYPT_KEY_ALIGN 64
 
+#define AES_256_ROUNDS	14
+
 struct gemcrypt_aes_key {
-	u8 rk[15][AES_BLOCK_SIZE];
+	u8 rk[AES_256_ROUNDS + 1][AES_BLOCK_SIZE];
 	u32 rounds;
 } __aligned(16);
 
@@ -72,17 +74,39 @@ struct gemcrypt_gem_key {
 	};
 };
 
+/* Four AES blocks, with bit i of every byte in word i.  See generic/bitslice.c. */
+struct gemcrypt_sliced {
+	u64 bit[8];
+};
+
 /*
- * The key of one GCM message.  A single back end serves the message, and it
- * fills as much of @powers and @mids as it needs, from the end.  It may put
- * some off until a bulk function needs them, and keep track in @all_powers.
+ * The key of one GCM message.  A single back end serves the message, so the
+ * generic one can lay its own form over that of the others.
+ *
+ * A vector back end fills as much of @powers and @mids as it needs, from the end.
+ * It may put some off until a bulk function needs them, and keep track in @all_powers.
  */
 struct gemcrypt_gcm_key {
-	struct gemcrypt_elem powers[GCM_POWERS];
-	struct gemcrypt_elem mids[GCM_POWERS];
-	struct gemcrypt_aes_key aes;
-	u32 all_powers;
+	union {
+		struct {
+			struct gemcrypt_elem powers[GCM_POWERS];
+			struct gemcrypt_elem mids[GCM_POWERS];
+			struct gemcrypt_aes_key aes;
+			u32 all_powers;
+		};
+		struct {
+			struct gemcrypt_sliced rk[AES_256_ROUNDS + 1];
+			struct gemcrypt_elem h;		/* in key form */
+			union {				/* room to work in */
+				struct gemcrypt_aes_key unsliced;
+				u8 chunk[256];
+			};
+		} generic;
+	};
 };
+
+/* The last four bytes of J0.  The key stream starts at the next count. */
+#define GCM_J0_COUNTER	1
 
 /*
  * One pass over a message.

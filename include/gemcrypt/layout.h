@@ -3,7 +3,8 @@
 #ifndef _GEMCRYPT_LAYOUT_H
 #define _GEMCRYPT_LAYOUT_H
 
-/* A piece of a message never crosses a multiple of this; see backend.h. */
+/* A piece of a message starts on a stride, and stays within a window; see backend.h. */
+#define GEMCRYPT_STRIDE		256
 #define GEMCRYPT_WINDOW		4096
 
 /* struct gemcrypt_aes_key */

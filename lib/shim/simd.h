@@ -6,6 +6,7 @@
 struct shim_simd {
 	bool unusable;		/* true within a section; tests set it too */
 	unsigned int sections;	/* how many have begun */
+	void (*preempt)(void *space);	/* arm64: lets a test save registers as the kernel does */
 };
 
 extern __thread struct shim_simd shim_simd;
@@ -70,9 +71,38 @@ static inline bool cpu_has_xfeatures(u32 mask, const char **name)
 
 #define cpu_have_named_feature(name) (getauxval(AT_HWCAP) & HWCAP_##name)
 
-#define GEMCRYPT_NEON_STATE char
-#define gemcrypt_neon_begin(...) kernel_fpu_begin()
-#define gemcrypt_neon_end(...) kernel_fpu_end()
+/*
+ * As large as the kernel's.  The assembly takes all the vector registers, as it
+ * may there, but a caller here can count on getting d8 to d15 back.
+ */
+struct shim_neon_state {
+	u64 callee_saved[8];
+	u8 rest[464];
+} __aligned(16);
+
+#define GEMCRYPT_NEON_STATE struct shim_neon_state
+
+#define SHIM_D8_TO_D15(op, state)					\
+	({ __asm__ __volatile__(".arch_extension fp\n"			\
+				op " d8, d9, [%0]\n"			\
+				op " d10, d11, [%0, 16]\n"		\
+				op " d12, d13, [%0, 32]\n"		\
+				op " d14, d15, [%0, 48]"		\
+				: : "r"((state)->callee_saved) : "memory"); })
+
+static inline void gemcrypt_neon_begin(struct shim_neon_state *state)
+{
+	kernel_fpu_begin();
+	SHIM_D8_TO_D15("stp", state);
+}
+
+static inline void gemcrypt_neon_end(struct shim_neon_state *state)
+{
+	SHIM_D8_TO_D15("ldp", state);
+	if (shim_simd.preempt)
+		shim_simd.preempt(state);
+	kernel_fpu_end();
+}
 #endif /* GEMCRYPT_ARM64 */
 
 #endif /* _GEMCRYPT_SHIM_SIMD_H */

@@ -45,6 +45,10 @@ static const struct test {
 	{ "wrong authsizes", test_authsizes, AEADS },
 	{ "every bit of the tag", test_tag_bits, AEADS },
 	{ "one tfm on every CPU", test_shared_tfm, ALL },
+#ifndef CONFIG_KASAN
+	{ "stack depth", test_stack_depth, AEADS },
+#endif
+	{ "inner cipher keeps no key", test_inner_cipher, ALL },
 	{ "context wiped", test_wipe, ALL },
 };
 

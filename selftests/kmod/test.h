@@ -175,6 +175,8 @@ static inline bool use_key_of(struct rig *rig, const struct handle *h,
 
 bool test_properties(struct rig *rig, struct handle *h);
 bool test_wipe(struct rig *rig, struct handle *h);
+bool test_inner_cipher(struct rig *rig, struct handle *h);
+bool test_stack_depth(struct rig *rig, struct handle *h);
 bool test_vectors(struct rig *rig, struct handle *h);
 bool test_key_lengths(struct rig *rig, struct handle *h);
 bool test_short_input(struct rig *rig, struct handle *h);

@@ -6,6 +6,7 @@
 #include "test.h"
 
 #include <crypto/algapi.h>
+#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #define MAX_REQ_SIZE	384	/* what a request on the stack has room for */
@@ -96,4 +97,36 @@ bool test_wipe(struct rig *rig, struct handle *h)
 	vfree(secrets);
 	return ok && within("the count of secret words", count, 2, words) &&
 	       is("the count of secret words left", left, 0);
+}
+
+/* A round key for decryption would not show, but is never kept without the others. */
+static bool holds_key(const u8 *object, const u8 *key)
+{
+	size_t at, size = ksize(object);
+
+	for (at = 0; at + 16 <= size; at++) {
+		if (!memcmp(object + at, key, 16))
+			return true;
+	}
+	return false;
+}
+
+/* The context points to the inner cipher, which must have forgotten the key. */
+bool test_inner_cipher(struct rig *rig, struct handle *h)
+{
+	const struct vector *v = h->alg->vectors;
+	void **ctx = crypto_tfm_ctx(h->tfm);
+	u32 words = h->tfm->__crt_alg->cra_ctxsize / sizeof(*ctx);
+	u32 i, children = 0, holders = 0;
+
+	if (!use_key_of(rig, h, v))
+		return false;
+	for (i = 0; i < words; i++) {
+		if (virt_addr_valid(ctx[i]) && PageSlab(virt_to_head_page(ctx[i]))) {
+			children++;
+			holders += holds_key(ctx[i], v->key);
+		}
+	}
+	return within("the count of inner tfms", children, 1, 2) &&
+	       is("the count of those that keep the key", holders, 0);
 }

@@ -10,7 +10,17 @@
 #include "harness.h"
 
 #define STACK_SIZE	32768
-#define MAX_DEPTH	7168	/* under half of the kernel's stack */
+/*
+ * These leave room for dm-crypt on a 32-bit kernel's 8 KiB.  Two machines whose stacks
+ * are twice that need more: arm64 to save its registers in, and s390 for each frame.
+ */
+#ifdef __s390__
+#define ALLOWANCE	(8 * 160)
+#else
+#define ALLOWANCE	sizeof(struct gemcrypt_simd)
+#endif
+#define MAX_GEM_DEPTH	(4352 + ALLOWANCE)
+#define MAX_AEAD_DEPTH	(3000 + ALLOWANCE)
 #define AAD_SIZE	21
 #define MAX_SIZE	4400
 
@@ -24,6 +34,7 @@ static struct {
 	unsigned int key_size, len, cut;
 	enum step step;
 	int err;
+	const u8 *top;	/* where this test's own frame ends */
 } call;
 
 static void perform(void)
@@ -37,6 +48,7 @@ static void perform(void)
 
 	sg_set_buf(&sg[0], buf, call.cut);
 	sg_set_buf(&sg[1], buf + call.cut, sizeof(buf) - call.cut);
+	call.top = (u8 *)min((uintptr_t)sg, (uintptr_t)&r);
 	call.err = call.step == SETKEY ? cipher_setkey(call.cipher, key, call.key_size) :
 					 cipher_crypt(c, &r);
 }
@@ -86,11 +98,13 @@ static void run(struct run *r)
 static void compare(const struct run *a, const struct run *b, enum step step)
 {
 	const u8 *x = a->left[step], *y = b->left[step];
-	unsigned int at, first, end;
+	unsigned int max_depth = call.cipher->gem_alg ? MAX_GEM_DEPTH : MAX_AEAD_DEPTH;
+	unsigned int top = call.top - stack, at, first, end;
 
 	for (at = 0; at < STACK_SIZE; at += 8) {
-		if (at < STACK_SIZE - MAX_DEPTH && x[at] != POISON)
-			cipher_fail(call.cipher, "the stack is too deep");
+		if (at + max_depth < top && memcmp(x + at, x, 8))
+			fail("%s on %s, step %d: the stack is %u bytes deep", call.cipher->name,
+			     gemcrypt_impl_names[call.cipher->impl], step, top - at);
 		for (first = at; first < at + 8 && x[first] == y[first]; first++)
 			;
 		for (end = at + 8; end > first && x[end - 1] == y[end - 1]; end--)
@@ -122,8 +136,21 @@ static void test(struct cipher *c, unsigned int key_size)
 	}
 }
 
+#ifdef __aarch64__
+/* What newer kernels do when they preempt a section: they save registers in its stack frame. */
+static void save_registers(void *space)
+{
+	__asm__ __volatile__("st1 {v0.16b-v3.16b}, [%0], 64\n"
+			     "st1 {v16.16b-v19.16b}, [%0], 64\n"
+			     "st1 {v28.16b-v31.16b}, [%0]" : "+r"(space) : : "memory");
+}
+#endif
+
 int main(void)
 {
+#ifdef __aarch64__
+	shim_simd.preempt = save_registers;
+#endif
 	getcontext(&clean);
 	test_all_ciphers(test);
 	return 0;

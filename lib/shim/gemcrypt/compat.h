@@ -88,6 +88,8 @@ int crypto_memneq(const void *a, const void *b, size_t len);
 /* There is no inner cipher here: gemcrypt_derive() is always given NULL. */
 struct crypto_cipher;
 
+#define gemcrypt_driver_name(cipher) "none"
+
 static inline int crypto_cipher_setkey(struct crypto_cipher *tfm, const u8 *key,
 				       unsigned int len)
 {
