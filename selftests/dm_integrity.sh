@@ -45,11 +45,10 @@ refuses_tampering() {
 	done
 }
 
-# A sector's record is its tag and its 24-byte IV.
-for pair in kc-xaes:72 ctxplus:56 nc4:40; do
-	name=${pair%:*}
-	check "$name stores what the model does" agrees_with_model "$name" "${pair#*:}"
+for name in kc-xaes ctxplus nc4 cauc1plus nc1disk; do
+	record=$(sed -n "s/^$name //p" "$EXPECTED/templates")
+	check "$name stores what the model does" agrees_with_model "$name" "$record"
 	check "$name refuses changed data, tag, commitment and IV, and a moved sector" \
-		refuses_tampering "$name" "${pair#*:}"
+		refuses_tampering "$name" "$record"
 done
 finish

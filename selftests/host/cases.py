@@ -3,15 +3,28 @@
 
 import random
 
-from model import aead, gem
+from model import aead, cau, gem
 
 SECTOR_SIZES = [*range(4096 - 33, 4096 + 66), 2048, 8192, 8192 + 32, 12345]
-MAIN_AEADS = ["xaes", "kc-xaes", "ctxplus", "nc4"]
 
 
 def encode(name, key, iv, aad, message, result):
     fields = name.encode(), key, iv, aad, aad + message, aad + result
     return b"".join(len(field).to_bytes(4, "big") + field for field in fields)
+
+
+def forgery(name, key, iv, aad, sealed):
+    message = bytes(len(sealed) - aead.ALGORITHMS[name].tag_size)
+    return encode(f"!{name}", key, iv, aad, message, sealed)
+
+
+def wrong_paddings():
+    """A flipped bit always spoils t as well, so only these show that X's last byte is checked."""
+    for name, alg in aead.ALGORITHMS.items():
+        for padding in (0x0f ^ 1 << bit for bit in range(8) if alg.min_size):
+            key, nonce, c, tail = map(random.Random(padding).randbytes, (32, alg.nonce_size, 9, 15))
+            w = aead.commitment(name, key, nonce, b"", c)
+            yield forgery(name, key, nonce, b"", c + cau.conceal(w, tail, bytes([padding])))
 
 
 def gem_case(name, key_size, size):
@@ -37,15 +50,15 @@ def _sized(sizes, aeads):
 
 
 def every_length():
-    yield from _sized([*range(1101), *SECTOR_SIZES], MAIN_AEADS)
+    yield from _sized([*range(1101), *SECTOR_SIZES], aead.SCHEMES)
     for name in aead.ALGORITHMS:
         yield from (aead_case(name, aad, size) for aad in (0, 32) for size in (15, 64, 4096))
-    yield from (aead_case(name, 9000, 100) for name in MAIN_AEADS)
+    yield from (aead_case(name, 9000, 100) for name in aead.SCHEMES)
 
 
 def long():
     """64 KiB, 1 MiB, and past 2^8 and 2^16 blocks of each stream by more than a main loop."""
-    yield from _sized([1 << 16], MAIN_AEADS)
+    yield from _sized([1 << 16], aead.SCHEMES)
     yield from _sized([1 << 20], ["kc-xaes"])
     for blocks in 1 << 8, 1 << 16:
         yield from (gem_case("daryainoor", k, 16 * blocks + 1500) for k in gem.KEY_SIZES)
@@ -67,4 +80,6 @@ def boundaries():
 
 def sample():
     """A few of each kind, for slow emulators."""
-    return _sized([*range(0, 1101, 37), *range(64, 1400, 96), 4096, 4128, 4129, 9001], MAIN_AEADS)
+    yield from wrong_paddings()
+    yield from _sized([*range(0, 1101, 37), *range(64, 1400, 96), 4096, 4128, 4129, 9001],
+                      aead.SCHEMES)

@@ -9,9 +9,10 @@ import pytest
 from bench import build, estimate, results
 from lab import docs
 from lab.host import CHECKOUT, LabError, run
+from model import aead
 from native import impls_here
 
-OURS = {"kohinoor", "daryainoor-128", "daryainoor-256", "xaes", "kc-xaes", "ctxplus", "nc4"}
+OURS = {"kohinoor", "daryainoor-128", "daryainoor-256", *aead.SCHEMES}
 PEERS = {"hctr2", "xts", "gcm"}
 
 

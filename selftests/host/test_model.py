@@ -48,23 +48,34 @@ def test_aeads():
             aead.unseal(name, key, nonce, aad + b"\0", sealed)
 
 
-if (vectors.EXTRA / "public").exists():
+def test_what_must_be_refused():
+    found = vectors.load("cau.json", "must_reject")
+    assert found
+    for v in found:
+        with pytest.raises(aead.Forgery):
+            aead.unseal(v["algorithm"], v["key"], v["nonce"], v["aad"], v["out"])
 
-    def test_deoxys_schedule():
-        [v] = vectors.load("public/deoxys_bc_256.json")
-        rk, state = butterknife.schedule(v["key"], v["tweak"]), v["block"]
-        for r in range(14):
-            state = aes.full_round(xor(state, rk[r]))
-        assert xor(state, rk[14]) == v["out"]
 
-    def test_butterknife_port():
-        [v] = vectors.load("public/butterknife_zig.json")
-        assert butterknife.butterknife(v["key"], v["tweak"], v["block"]) == v["out"]
+@vectors.third_parties
+def test_deoxys_schedule():
+    [v] = vectors.load("public/deoxys_bc_256.json")
+    rk, state = butterknife.schedule(v["key"], v["tweak"]), v["block"]
+    for r in range(14):
+        state = aes.full_round(xor(state, rk[r]))
+    assert xor(state, rk[14]) == v["out"]
 
-    def test_wycheproof_gcm():
-        found = vectors.load("public/aes256gcm_wycheproof.json")
-        assert found
-        for v in found:
-            assert gcm.ctr(v["key"], v["nonce"], v["pt"]) == v["ct"]
-            valid = gcm.tag(v["key"], v["nonce"], v["aad"], v["ct"]) == v["tag"]
-            assert valid == (v["result"] == "valid")
+
+@vectors.third_parties
+def test_butterknife_port():
+    [v] = vectors.load("public/butterknife_zig.json")
+    assert butterknife.butterknife(v["key"], v["tweak"], v["block"]) == v["out"]
+
+
+@vectors.third_parties
+def test_wycheproof_gcm():
+    found = vectors.load("public/aes256gcm_wycheproof.json")
+    assert found
+    for v in found:
+        assert gcm.ctr(v["key"], v["nonce"], v["pt"]) == v["ct"]
+        valid = gcm.tag(v["key"], v["nonce"], v["aad"], v["ct"]) == v["tag"]
+        assert valid == (v["result"] == "valid")

@@ -36,22 +36,30 @@ def test_other_implementations_vectors():
     assert compare([program("compare", "sanitized")], b"".join(found), len(found)) == impls_here()
 
 
-if (C2SP := vectors.EXTRA / "public/xaes_c2sp.json").exists():
+@quick
+def test_what_must_be_refused():
+    found = [cases.forgery(v["algorithm"], v["key"], v["nonce"], v["aad"], v["out"])
+             for v in vectors.load("cau.json", "must_reject")]
+    assert len(found) >= 6
+    found += cases.wrong_paddings()
+    assert compare([program("compare", "sanitized")], b"".join(found), len(found)) == impls_here()
 
-    @quick
-    def test_c2sp_accumulated():
-        vector = json.loads(C2SP.read_text())["accumulated"][0]
-        stream = hashlib.shake_128().digest(vector["iterations"] * (58 + 2 * 255))
-        found, results, at = [], hashlib.shake_128(), 0
-        for _ in range(vector["iterations"]):
-            key, nonce, at = stream[at : at + 32], stream[at + 32 : at + 56], at + 56
-            message, at = stream[at + 1 : at + 1 + stream[at]], at + 1 + stream[at]
-            aad, at = stream[at + 1 : at + 1 + stream[at]], at + 1 + stream[at]
-            results.update(sealed := aead.seal("xaes", key, nonce, aad, message))
-            found.append(cases.encode("xaes", key, nonce, aad, message, sealed))
-        assert results.hexdigest(32) == vector["digest"]
-        command = [program("compare", "sanitized")]
-        assert compare(command, b"".join(found), len(found)) == impls_here()
+
+@quick
+@vectors.third_parties
+def test_c2sp_accumulated():
+    vector = json.loads((vectors.EXTRA / "public/xaes_c2sp.json").read_text())["accumulated"][0]
+    stream = hashlib.shake_128().digest(vector["iterations"] * (58 + 2 * 255))
+    found, results, at = [], hashlib.shake_128(), 0
+    for _ in range(vector["iterations"]):
+        key, nonce, at = stream[at : at + 32], stream[at + 32 : at + 56], at + 56
+        message, at = stream[at + 1 : at + 1 + stream[at]], at + 1 + stream[at]
+        aad, at = stream[at + 1 : at + 1 + stream[at]], at + 1 + stream[at]
+        results.update(sealed := aead.seal("xaes", key, nonce, aad, message))
+        found.append(cases.encode("xaes", key, nonce, aad, message, sealed))
+    assert results.hexdigest(32) == vector["digest"]
+    command = [program("compare", "sanitized")]
+    assert compare(command, b"".join(found), len(found)) == impls_here()
 
 
 @quick
@@ -69,8 +77,30 @@ def test_no_secret_stays_on_the_stack():
     assert passed(run([program("stack")])) == impls_here()
 
 
-def test_between_any_two_instructions():
+def test_the_source_changes_between_any_two_instructions():
     assert passed(run([program("watch")])) == impls_here()
+
+
+@pytest.mark.parametrize("name", aead.SCHEMES)
+def test_no_secret_shows_in_dst_between_any_two_instructions(name):
+    """The schemes that send T, or W, show that it would be seen."""
+    alg = aead.ALGORITHMS[name]
+    key, nonce, size = bytes(32), bytes(alg.nonce_size), 200
+    c = aead.seal(name, key, nonce, b"", bytes(size))[:size - alg.min_size]
+    ku, t = aead.derive(name, key, nonce)[0], aead.inner_tag(name, key, nonce, b"", c)
+    if "xaes" in name:
+        secret, sent = ku, t
+    else:
+        w = aead.commitment(name, key, nonce, b"", c)
+        secret, sent = (ku + t + w, None) if alg.min_size else (ku + t, w)
+
+    # The generic back end takes a hundred times as many steps.
+    for impl in impls_here()[name != "nc1":]:
+        assert run([program("watch"), impl, name, secret.hex()]) == (
+            "sealing: unseen\nopening: unseen\n")
+    if sent:
+        assert run([program("watch"), impls_here()[-1], name, sent.hex()]) == (
+            "sealing: seen\nopening: unseen\n")
 
 
 def test_64_mib_in_bounded_memory():

@@ -4,6 +4,7 @@
 import re
 
 from lab import kernels, vm
+from model import aead, gem
 from runners.seeds import SEED
 
 
@@ -21,3 +22,17 @@ def test_fips_mode_refuses_the_module():
     """, cmdline="fips=1")
     assert re.search(r"gemcrypt: .*FIPS", result.console)
     assert "Operation not permitted" in result.output
+
+
+def test_no_key_meets_table_based_aes():
+    """Not even after a user has had every template instantiated over it."""
+    result = vm.run(kernels.debian(), """
+        modprobe -a gemcrypt algif_skcipher algif_aead ecb
+        mount -t tracefs none /sys/kernel/tracing
+        echo crypto_aes_set_key crypto_aes_encrypt aes_expandkey \
+            >/sys/kernel/tracing/set_ftrace_filter
+        python3 -m properties.inner_cipher
+    """, cmdline="cryptomgr.notests")
+    assert result.output.splitlines() == [
+        *(f"{name} over aes-generic: 0 calls" for name in (*gem.NAMES, *aead.SCHEMES)),
+        "ecb(aes-generic) is seen to use tables"]

@@ -4,10 +4,15 @@
 import json
 from pathlib import Path
 
+import pytest
+
 TOP = Path(__file__).resolve().parents[2]
 OWN = TOP / "selftests/vectors"
 # Optional: more vectors beside the checkout, among them third parties' that we may not ship.
 EXTRA = TOP.parent / "shared/vectors"
+
+third_parties = pytest.mark.skipif(not (EXTRA / "public").exists(),
+                                   reason="third parties' vectors are not beside the checkout")
 
 
 def load(name, section="vectors"):

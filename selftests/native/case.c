@@ -95,17 +95,23 @@ static void check_at_guard(const struct trial *x)
 	require_answer(x, submit(x, &dst, &src), x->result);
 }
 
-static void check_forgery(const struct trial *x)
+static void require_refusal(const struct trial *x, const u8 *forged)
 {
 	unsigned int aad = x->t->aad_len, len = x->t->len, inner = len - x->cipher.min_size;
+
+	require(x, run_apart(x, forged, 3) == -EBADMSG, "accepted a forgery");
+	require(x, (all(x->result + aad, inner, 0) || all(x->result + aad, inner, POISON)) &&
+		all(x->result + aad + inner, len - inner, POISON), "left a forgery's plaintext");
+}
+
+static void check_forgery(const struct trial *x)
+{
 	/* Half of the time, aim at the tag. */
 	unsigned int range = random_below(2) ? x->cipher.tag_size : x->input_size;
 	u8 *forged = memcpy(malloc(x->input_size), x->input, x->input_size);
 
 	forged[x->input_size - 1 - random_below(range)] ^= 1 << random_below(8);
-	require(x, run_apart(x, forged, 3) == -EBADMSG, "accepted a forgery");
-	require(x, (all(x->result + aad, inner, 0) || all(x->result + aad, inner, POISON)) &&
-		all(x->result + aad + inner, len - inner, POISON), "left a forgery's plaintext");
+	require_refusal(x, forged);
 	free(forged);
 }
 
@@ -124,13 +130,17 @@ void check_case(const struct test_case *t, enum gemcrypt_impl impl)
 	sealed_size = plain_size + x.cipher.tag_size;
 	x.result = malloc(sealed_size);
 
-	for (direction = 0; direction < 2; direction++) {
+	for (direction = t->forged; direction < 2; direction++) {
 		x.decrypt = direction;
 		x.input = x.decrypt ? t->sealed : t->plain;
 		x.expected = x.decrypt ? t->plain : t->sealed;
 		x.input_size = x.decrypt ? sealed_size : plain_size;
 		x.output_size = x.decrypt ? plain_size : sealed_size;
 
+		if (t->forged) {
+			require_refusal(&x, x.input);
+			break;
+		}
 		check_at_guard(&x);
 		check_in_place(&x, random_below(2) * random_below(MAX_SEGMENTS));
 		require_answer(&x, run_apart(&x, x.input, 6), x.result);
@@ -140,7 +150,7 @@ void check_case(const struct test_case *t, enum gemcrypt_impl impl)
 			shim_simd.unusable = false;
 		}
 	}
-	if (x.cipher.tag_size)
+	if (x.cipher.tag_size && !t->forged)
 		check_forgery(&x);
 	free(x.result);
 }

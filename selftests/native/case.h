@@ -10,6 +10,7 @@ struct test_case {
 	const u8 *key, *iv;
 	const u8 *plain, *sealed;	/* each starts with the AAD */
 	unsigned int key_len, aad_len, len;
+	bool forged;		/* @sealed must be refused, and @plain is unused */
 };
 
 void check_case(const struct test_case *t, enum gemcrypt_impl impl);

@@ -4,7 +4,8 @@
  *
  * Check back ends, by default all that run here, against answers from elsewhere.
  * A case is six fields, each after its length as four big-endian bytes: name,
- * key, IV, AAD, AAD and message, AAD and result.
+ * key, IV, AAD, AAD and message, AAD and result.  A "!" before the name means
+ * that the result must be refused, and only the message's length counts.
  */
 
 #include "case.h"
@@ -44,6 +45,7 @@ int main(int argc, char **argv)
 	}
 
 	for (; read_field(&field[NAME], &len[NAME]); count++) {
+		bool forged = field[NAME][0] == '!';
 		struct test_case t;
 
 		for (i = KEY; i < NR_FIELDS; i++) {
@@ -51,8 +53,8 @@ int main(int argc, char **argv)
 				fail("case %u is cut short", count);
 		}
 		t = (struct test_case){
-			(char *)field[NAME], field[KEY], field[IV], field[PLAIN], field[SEALED],
-			len[KEY], len[AAD], len[PLAIN] - len[AAD],
+			(char *)field[NAME] + forged, field[KEY], field[IV], field[PLAIN],
+			field[SEALED], len[KEY], len[AAD], len[PLAIN] - len[AAD], forged,
 		};
 		for (impl = 0; impl < GEMCRYPT_NR_IMPLS; impl++) {
 			if (chosen[impl])

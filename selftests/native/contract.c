@@ -57,31 +57,6 @@ static void check_sections(const struct cipher *c)
 		cipher_fail(c, "a long message held on to the FPU");
 }
 
-/* Seal 15 bytes as NC4 would if X ended in @last, and return what opening that gives. */
-static int nc4_verdict(const struct cipher *c, u8 last)
-{
-	u8 w[SHA512_DIGEST_SIZE], x[AES_BLOCK_SIZE] = { [15] = last }, sealed[32];
-	struct gemcrypt_aes_key dm;
-	static struct cipher xaes;
-	struct shash_desc sha512;
-
-	cipher_init(&xaes, "xaes", c->impl);
-	cipher_setkey(&xaes, key, 32);
-	cipher_flat(&xaes, w, src, iv, 0, 0, false);
-	crypto_shash_init(&sha512);
-	crypto_shash_update(&sha512, "nc4\0\0\0", 7);
-	crypto_shash_update(&sha512, key, 32);
-	crypto_shash_update(&sha512, iv, 24);
-	crypto_shash_finup(&sha512, w, AES_BLOCK_SIZE, w);
-
-	gemcrypt_aes_setkey(&dm, w, 32);
-	gemcrypt_aes_generic(&dm, sealed + 16, x, x);
-	sealed[31] = 0xff;
-	gemcrypt_aes_generic(&dm, sealed, sealed + 16, sealed + 16);
-	crypto_xor(sealed, x, AES_BLOCK_SIZE);
-	return cipher_flat(c, dst, sealed, iv, 0, 31, true);
-}
-
 static void test(struct cipher *c, unsigned int key_size)
 {
 	check_keys(c);
@@ -89,9 +64,6 @@ static void test(struct cipher *c, unsigned int key_size)
 	check_short(c, false);
 	check_short(c, true);
 	check_sections(c);
-	/* A flipped bit always spoils t as well, so only this shows that the byte is checked. */
-	if (!strcmp(c->name, "nc4") && (nc4_verdict(c, 0x0f) || nc4_verdict(c, 0x0e) != -EBADMSG))
-		cipher_fail(c, "wrong verdict on the last byte of X");
 }
 
 int main(void)

@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * Usage: watch [IMPL NAME SECRETS]
+ *
  * What another task sees, and can do, between any two instructions of a request.
  * A child makes the request on shared memory, and this process single-steps it.
+ *
+ * With no arguments, change the source as it is encrypted.  Otherwise, say whether
+ * any eight bytes of SECRETS, which is in hex, ever show in dst.  The key, the nonce
+ * and the message are then all zeros.
  */
 
 #include <signal.h>
@@ -16,11 +22,12 @@
 #define CHANGED		100
 #define ROOM		(SIZE + AEAD_MAX_TAG_SIZE)
 
-static u8 key[32], iv[32], inner_tag[AES_BLOCK_SIZE];
+static u8 key[32], iv[32], secrets[128];
+static unsigned int secrets_size;
 static u8 *src, *dst;
 static bool seen;
 
-static void step_through(const struct cipher *c, unsigned int len, bool decrypt,
+static void step_through(const struct cipher *c, unsigned int len, bool decrypt, int verdict,
 			 void (*between)(void))
 {
 	pid_t child = fork();
@@ -29,7 +36,7 @@ static void step_through(const struct cipher *c, unsigned int len, bool decrypt,
 	if (!child) {
 		if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) || raise(SIGSTOP))
 			_exit(1);
-		_exit(!!cipher_flat(c, dst, src, iv, 0, len, decrypt));
+		_exit(cipher_flat(c, dst, src, iv, 0, len, decrypt) != verdict);
 	}
 	while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
 		if (WSTOPSIG(status) != SIGSTOP && WSTOPSIG(status) != SIGTRAP)
@@ -38,7 +45,7 @@ static void step_through(const struct cipher *c, unsigned int len, bool decrypt,
 		ptrace(PTRACE_SINGLESTEP, child, NULL, NULL);
 	}
 	if (child < 0 || status)
-		cipher_fail(c, "the traced request failed");
+		cipher_fail(c, "the traced request gave the wrong verdict");
 }
 
 static void set_up(struct cipher *c, const char *name, int impl)
@@ -48,28 +55,33 @@ static void set_up(struct cipher *c, const char *name, int impl)
 		cipher_fail(c, "setkey failed");
 }
 
-static void look_for_tag(void)
+static void look_for_secrets(void)
 {
-	seen |= !!memmem(dst, ROOM, inner_tag, 8) || !!memmem(dst, ROOM, inner_tag + 8, 8);
+	unsigned int at;
+
+	for (at = 0; at < secrets_size; at += 8)
+		seen |= !!memmem(dst, ROOM, secrets + at, 8);
 }
 
-/* Whether GCM's tag is ever in dst.  It should be for xaes, which checks the watch. */
-static bool tag_appears(const char *name, int impl)
+static void watch_secrets(const char *name, int impl, const char *hex)
 {
-	static struct cipher c, inner;
+	static struct cipher c;
 
+	while (secrets_size < sizeof(secrets) &&
+	       sscanf(hex + 2 * secrets_size, "%2hhx", &secrets[secrets_size]) == 1)
+		secrets_size++;
 	set_up(&c, name, impl);
-	set_up(&inner, "xaes", impl);
-	random_fill(src, SIZE);
-	cipher_flat(&inner, dst, src, iv, 0, SIZE - c.min_size, false);
-	memcpy(inner_tag, dst + SIZE - c.min_size, sizeof(inner_tag));
 
-	seen = false;
-	memset(dst, 0, ROOM);
-	step_through(&c, SIZE, false, look_for_tag);
+	step_through(&c, SIZE, false, 0, look_for_secrets);
+	printf("sealing: %s\n", seen ? "seen" : "unseen");
+
 	memcpy(src, dst, ROOM);
-	step_through(&c, SIZE + c.tag_size, true, look_for_tag);
-	return seen;
+	memset(dst, 0, ROOM);
+	seen = false;
+	step_through(&c, SIZE + c.tag_size, true, 0, look_for_secrets);
+	src[SIZE + c.tag_size - 1] ^= 1;
+	step_through(&c, SIZE + c.tag_size, true, -EBADMSG, look_for_secrets);
+	printf("opening: %s\n", seen ? "seen" : "unseen");
 }
 
 static void change_source(void)
@@ -86,7 +98,7 @@ static void check_changing_source(const char *name, int impl)
 
 	set_up(&c, name, impl);
 	random_fill(src, SIZE);
-	step_through(&c, SIZE, false, change_source);
+	step_through(&c, SIZE, false, 0, change_source);
 	if (cipher_flat(&c, dst, dst, iv, 0, SIZE + c.tag_size, true))
 		cipher_fail(&c, "a changing source gave a bad tag");
 	dst[5] = src[5];
@@ -95,7 +107,7 @@ static void check_changing_source(const char *name, int impl)
 		cipher_fail(&c, "a changing source lost the bytes that stayed");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	int impl;
 
@@ -103,18 +115,17 @@ int main(void)
 	if (src == MAP_FAILED)
 		fail("out of memory");
 	dst = src + ROOM;
-	random_fill(key, sizeof(key));
+	if (argc == 4) {
+		watch_secrets(argv[2], gemcrypt_choose_impl(argv[1]), argv[3]);
+		return 0;
+	}
 
+	random_fill(key, sizeof(key));
 	for (impl = 0; impl < GEMCRYPT_NR_IMPLS; impl++) {
 		if (!impl_runs_here(impl))
 			continue;
 		check_changing_source("kohinoor", impl);
 		check_changing_source("xaes", impl);
-		/* The modes handle the tag, and the generic back end has the most steps. */
-		if (impl == gemcrypt_choose_impl("") &&
-		    (!tag_appears("xaes", impl) || tag_appears("ctxplus", impl) ||
-		     tag_appears("nc4", impl)))
-			fail("GCM's tag is in dst when it should not be, or the reverse");
 		printf("%s: ok\n", gemcrypt_impl_names[impl]);
 	}
 	return 0;

@@ -8,14 +8,17 @@ from collections.abc import Callable
 from functools import partial
 from random import Random
 
-from model import gem
+from model import aead, gem
 
 from . import commitment, wide_block
 
 TESTS: dict[str, Callable[[Random], None]] = {
-    **{f"one ciphertext under two keys, {size}-byte nonce":
-       partial(commitment.two_keys, nonce_size=size) for size in range(20, 25)},
-    "one GCM tag for two AADs": commitment.two_aads,
+    **{f"{name}: one ciphertext under two keys": partial(commitment.two_keys, name=name)
+       for name in aead.ALGORITHMS},
+    **{f"{name}: one GCM tag for two AADs": partial(commitment.two_aads, name=name)
+       for name in aead.SCHEMES},
+    **{f"{name}: a wrong last byte of X": partial(commitment.wrong_padding, name=name)
+       for name, alg in aead.ALGORITHMS.items() if alg.min_size},
     "two queries recover XCB's plaintext": wide_block.xcb_gives_up_its_plaintext,
     **{f"two queries recover nothing from {name}":
        partial(wide_block.gem_gives_up_nothing, name=name) for name in gem.NAMES},

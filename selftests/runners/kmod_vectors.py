@@ -10,8 +10,8 @@ from model import aead, gem
 
 NAMES = (*gem.NAMES, *aead.ALGORITHMS)
 
-# Shares of the vectors.  The other AEADs differ from one of these only in name or nonce length.
-WEIGHTS = {"kohinoor": 16, "daryainoor": 16, "xaes": 4, "kc-xaes": 4, "ctxplus": 4, "nc4": 4}
+# Shares of the vectors.  Any other name has one.
+WEIGHTS = dict.fromkeys(gem.NAMES, 16) | dict.fromkeys(aead.SCHEMES, 4)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def _lengths(rng: random.Random, name: str, count: int) -> list[tuple[int, int]]
 
 
 def generate(seed: int, density: int) -> list[Vector]:
-    """Return about 57 vectors for each unit of density.
+    """Return about 66 vectors for each unit of density.
 
     The test module relies on each algorithm's first vector being short, and on the next few
     sharing its key.

@@ -90,6 +90,8 @@ fio_on_the_rest() {
 	add_jobs xaes 1024 "${BOTH_FLAGS[@]}"
 	add_jobs ctxplus 512
 	add_jobs ctxplus 4096 "${BOTH_FLAGS[@]}"
+	add_jobs cauc1plus 4096 "${BOTH_FLAGS[@]}"
+	add_jobs nc1disk 512 "${BOTH_FLAGS[@]}"
 	add_jobs nc4 4096
 	add_jobs nc4 512 "${BOTH_FLAGS[@]}"
 	run_jobs
@@ -159,7 +161,7 @@ for name in "${MOST_USED[@]}"; do
 	check "$name: fio, with each workqueue flag" fio_with_every_flag "$name"
 done
 check "fio on the other algorithms and sector sizes" fio_on_the_rest
-for name in "${MOST_USED[@]}" ctxplus nc4; do
+for name in "${MOST_USED[@]}" ctxplus nc4 nc1disk; do
 	check "$name: a page rewritten in flight" page_rewritten "$name"
 done
 for name in daryainoor kc-xaes; do

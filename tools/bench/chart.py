@@ -5,12 +5,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from model import aead
+
 from . import results
 from .results import Key, Timings
 
 GROUPS = {
     "Sector ciphers": ["xts", "kohinoor", "daryainoor-128", "daryainoor-256", "hctr2"],
-    "AEADs": ["aegis128", "gcm", "xaes", "kc-xaes", "ctxplus", "nc4"],
+    "AEADs": ["aegis128", "gcm", *aead.SCHEMES],
 }
 OURS, THEIRS = "#1f6fb2", "#9aa3ab"
 LEFT, BAR, ROW = 230, 380, 24

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Stands in for every header that the kernel's own assembly includes. */
 
-#include "../shim/linkage.S"
+#include "../../lib/shim/linkage.S"
 
 #define SYM_TYPED_FUNC_START(name)		SYM_FUNC_START(name)
 #define SYM_FUNC_ALIAS_LOCAL(alias, name)	.set alias, name

@@ -33,6 +33,8 @@ ALGORITHMS = {
     "nc1": Aead("nc1", 24, 16, cau.TAIL_SIZE),
     "nc1disk": Aead("nc1", 16, 16, cau.TAIL_SIZE),
 }
+# One name for each scheme. The others differ from it only in their name or their nonce's length.
+SCHEMES = tuple(name for name, alg in ALGORITHMS.items() if name == alg.kind)
 CTX_LABELS = {"ctxplus": b"ctxplus", "nc4": b"nc4" + bytes(4)}
 
 
