@@ -34,6 +34,15 @@ class Volume:
         start = self.records_start + sector * self.record_size
         return memoryview(self.image)[start:start + self.record_size]
 
+    def tamper(self, tag_size: int) -> None:
+        """Spoil sectors 2 to 6."""
+        self.data(2)[1234] ^= 1
+        self.record(3)[0] ^= 1
+        self.record(4)[tag_size - 1] ^= 1
+        self.record(5)[-1] ^= 1
+        self.data(6)[:] = self.data(8)
+        self.record(6)[:] = self.record(8)
+
 
 def main(path: Path, name: str, expected: Path) -> None:
     key, plain = (expected / "key").read_bytes(), (expected / "plain").read_bytes()
@@ -49,12 +58,7 @@ def main(path: Path, name: str, expected: Path) -> None:
         if bytes(volume.data(sector)) + tag != sealed:
             sys.exit(f"sector {sector} is not what the model makes")
 
-    volume.data(2)[1234] ^= 1
-    volume.record(3)[0] ^= 1
-    volume.record(4)[tag_size - 1] ^= 1
-    volume.record(5)[-1] ^= 1
-    volume.data(6)[:] = volume.data(8)
-    volume.record(6)[:] = volume.record(8)
+    volume.tamper(tag_size)
     with path.open("r+b") as file:
         file.write(volume.image)
 

@@ -2,19 +2,21 @@
 """The patched cryptsetup, on Debian's stock kernels with their default settings."""
 
 import random
+import re
 import shlex
 
 import pytest
 
 from lab import cryptsetup, docs, kernels, vm
 from lab.guest import blank_disk
+from lab.host import CHECKOUT
 from model import aead, gem
 
 SECTOR = 4096
 KEY = bytes(range(32))
 RANDOM = random.Random(0).randbytes(1 << 20)
-# cryptsetup cannot spell "kc-xaes".
-AEADS = [name for name in aead.ALGORITHMS if "-" not in name]
+# cryptsetup cannot spell "kc-xaes", and the patch leaves nc1disk as stock cryptsetup has it.
+AEADS = [name for name in aead.ALGORITHMS if name not in ("kc-xaes", "nc1disk")]
 HEADINGS = ("An authenticated volume", "Converting a volume", "Converting back", "After a crash",
             "Measuring speed")
 
@@ -24,15 +26,27 @@ def boot(request, tmp_path):
     """Return a function that runs scripts of selftests/patched/, with tmp_path as /share."""
     (tmp_path / "key").write_bytes(KEY)
     (tmp_path / "random").write_bytes(RANDOM)
-    (tmp_path / "manual").mkdir()
-    for heading in HEADINGS:
-        (tmp_path / "manual" / heading).write_text(
-            docs.commands("Documentation/cryptsetup.rst", heading))
-    start = f"export PATCHED={shlex.quote(str(cryptsetup.patched()))}; cd selftests/patched\n"
+    docs.save("Documentation/cryptsetup.rst", HEADINGS, tmp_path / "manual")
+    release = "2.8" if request.param == "newest" else "2.6"
+    start = f"""
+        export CRYPTSETUP={shlex.quote(str(cryptsetup.patched()))}
+        export STOCK={shlex.quote(str(cryptsetup.stock(release)))}/cryptsetup
+        cd selftests/patched
+    """
     if request.param == "newest":
         start += 'modprobe af_alg; test "$(sysctl -n crypto.af_alg_restrict)" = 1\n'
     return lambda script, **options: vm.run(kernels.debian(request.param), start + script,
                                             share=tmp_path, **options)
+
+
+@pytest.mark.quick
+def test_the_table_has_every_algorithm():
+    (patch,) = (CHECKOUT / "patches/cryptsetup").glob("*.patch")
+    rows = re.findall(r'^\+\t\{ "(.*)", +(\d+), +(\d+) \},$', patch.read_text(), re.MULTILINE)
+    assert sorted((name, int(iv), int(tag)) for name, iv, tag in rows) == sorted([
+        *((name, gem.TWEAK_SIZE, 0) for name in gem.NAMES),
+        *((name, aead.ALGORITHMS[name].nonce_size, aead.ALGORITHMS[name].tag_size)
+          for name in AEADS)])
 
 
 def test_volumes(boot, tmp_path):

@@ -3,15 +3,11 @@
 #
 # Authenticated LUKS2 volumes.  Arguments: the AEADs' names.
 
-# shellcheck source=selftests/patched/cryptsetup-lib.sh
-. "$(dirname "$0")/cryptsetup-lib.sh"
+# shellcheck source=selftests/helpers/cryptsetup.sh
+. "$(dirname "$0")/../helpers/cryptsetup.sh"
 
 format() {
 	cryptsetup luksFormat --cipher "aes-$1-random" --key-size 256 --integrity aead "${@:2}" "$DEV"
-}
-
-untouched() {
-	cmp -n "$(stat -c %s "$DEV")" "$DEV" /dev/zero
 }
 
 # The volume is open.  It holds files, takes a new passphrase, and notices tampering.
@@ -95,13 +91,45 @@ stock_cannot_open() {
 	equal "$(cksum <"$DEV")" "$before"
 }
 
-# Stock cryptsetup needs AF_ALG to make such a volume.
-unsafe_volume() {
-	new_device 12
+# Stock cryptsetup needs AF_ALG to format with an AEAD.
+allow_af_alg() {
 	if restricted; then
 		sysctl crypto.af_alg_restrict=0
 		defer sysctl crypto.af_alg_restrict=1
 	fi
+}
+
+# nc1disk_from FORMATTER OPENER: also saves the volume's tables, less their devices and keys.
+nc1disk_from() {
+	local format=("$1" luksFormat --cipher 'nc1disk(aes)-random' --integrity aead --key-size 256)
+
+	new_device 8
+	if restricted; then
+		refused "not available" "${format[@]}" "$DEV"
+	fi
+	allow_af_alg
+	"${format[@]}" "$DEV"
+	keyslots_are_xts
+	"$1" open "$DEV" vault
+	make_files
+	"$1" close vault
+	"$2" open "$DEV" vault
+	check_files
+	dmsetup table | sed -E 's/ :[^ ]+//; s/ [0-9]+:[0-9]+//' >"$WORK/tables-$1"
+	"$2" close vault
+	run_deferred 1
+}
+
+nc1disk_as_stock() {
+	nc1disk_from stock cryptsetup
+	nc1disk_from cryptsetup stock
+	grep 'capi:nc1disk(aes)-random .* integrity:32:aead' "$WORK/tables-stock"
+	diff "$WORK/tables-stock" "$WORK/tables-cryptsetup"
+}
+
+unsafe_volume() {
+	new_device 12
+	allow_af_alg
 	stock luksFormat --cipher aes-xaes-plain64 --key-size 256 --integrity aead "$DEV"
 	stock open "$DEV" vault
 	make_files
@@ -126,7 +154,7 @@ without_module() {
 }
 
 check "the manual's kcxaes volume" from_manual
-for name in xaes ctxplus nc4; do
+for name in xaes ctxplus nc4 cauc1plus nc1; do
 	check "$name volume with 512-byte sectors" with_small_sectors "$name"
 done
 for name; do
@@ -135,6 +163,7 @@ done
 check "other IV modes are refused" other_iv_modes "$@"
 check "other keys, ciphers and integrity modes are refused" other_parameters
 check "stock cryptsetup fails to open a volume, and changes nothing" stock_cannot_open
+check "nc1disk volumes are the same as stock cryptsetup's" nc1disk_as_stock
 check "a volume with repeating nonces opens only read-only" unsafe_volume
 check "formatting fails without the module" without_module
 finish

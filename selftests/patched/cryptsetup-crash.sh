@@ -4,8 +4,8 @@
 # Convert /dev/vda to DaryaiNoor and back, over three boots.  The argument is the boot's number.
 # The host cuts the power when the first two ask for it.
 
-# shellcheck source=selftests/patched/cryptsetup-lib.sh
-. "$(dirname "$0")/cryptsetup-lib.sh"
+# shellcheck source=selftests/helpers/cryptsetup.sh
+. "$(dirname "$0")/../helpers/cryptsetup.sh"
 
 set -e
 DEV=/dev/vda

@@ -3,8 +3,8 @@
 #
 # GEM under the patched cryptsetup: benchmark, keyslots and conversion.
 
-# shellcheck source=selftests/patched/cryptsetup-lib.sh
-. "$(dirname "$0")/cryptsetup-lib.sh"
+# shellcheck source=selftests/helpers/cryptsetup.sh
+. "$(dirname "$0")/../helpers/cryptsetup.sh"
 
 benchmark() {
 	local rates=" +256b +[0-9.]+ MiB/s +[0-9.]+ MiB/s"

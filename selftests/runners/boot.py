@@ -5,6 +5,7 @@ import os
 import re
 import select
 import shutil
+import struct
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
@@ -82,14 +83,37 @@ def plain_disk(system: System, script: str, disk: Path,
     return disk
 
 
-def encrypted_disk(plain: Path, disk: Path) -> Path:
-    """Put an image into a DaryaiNoor LUKS2 volume, whose header cryptsetup has made."""
+def _append_encrypted(algorithm: str, plain: Path, disk: Path) -> Path:
     program = disk.with_suffix(".encrypt")
     run(["cc", "-O2", "-I", CHECKOUT / "lib", "-o", program,
          CHECKOUT / "selftests/install/encrypt-image.c", volumes.tools() / "native/libgemcrypt.a"])
-    disk.write_bytes((volumes.made() / "root").read_bytes()[:HEADER_SIZE])
-    run(["sh", "-c", '"$0" "$1" <"$2" >>"$3"', program, volumes.made() / "key", plain, disk])
+    key = disk.with_suffix(".key")
+    key.write_bytes(volumes.KEY)
+    run(["sh", "-c", '"$0" "$1" "$2" <"$3" >>"$4"', program, algorithm, key, plain, disk])
     return disk
+
+
+def encrypted_disk(plain: Path, disk: Path) -> Path:
+    """Put an image into a DaryaiNoor LUKS2 volume, whose header cryptsetup has made."""
+    disk.write_bytes((volumes.made() / "root").read_bytes()[:HEADER_SIZE])
+    return _append_encrypted("daryainoor", plain, disk)
+
+
+def nc1disk_disk(plain: Path, empty: Path, disk: Path) -> Path:
+    """Put an image, which this pads, into a copy of an nc1disk volume under volumes.KEY.
+
+    The volume's data must start at HEADER_SIZE, and have 4096-byte sectors.
+    """
+    with empty.open("rb") as file:
+        file.seek(HEADER_SIZE)
+        log2_run, record_size, sectors = struct.unpack("<9xBH4xQ", file.read(24))
+        runs = -(-sectors >> log2_run)
+        after_journal = 512 * sectors + runs * record_size * (1 << log2_run) // 8
+        file.seek(0)
+        disk.write_bytes(file.read(empty.stat().st_size - after_journal))
+    assert plain.stat().st_size <= 512 * sectors
+    os.truncate(plain, 512 * sectors)
+    return _append_encrypted("nc1disk", plain, disk)
 
 
 def formatted_disk(plain: Path, disk: Path, options: str, uuid: str = UUID) -> Path:

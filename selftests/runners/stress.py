@@ -52,12 +52,16 @@ def power_cut(kernel: Kernel, impl: str, seed: int) -> int:
         disks = [blank_disk(work / "disk", 128)]
         before = vm.run(kernel, script.format("before"), cpus=2, disks=disks, kill_on=writer.READY)
         after = vm.run(kernel, script.format("after"), cpus=2, disks=disks)
+    return survivors(before, after, len(CUT_VOLUMES), seed)
 
+
+def survivors(before: Result, after: Result, volumes: int, seed: int) -> int:
+    """Count the files that writer.py synced.  Raise LabError unless each has its SHA-256 after."""
     recovered = len(re.findall(r"EXT4-fs \(dm-\d+\): recovery complete", after.console))
-    if recovered != len(CUT_VOLUMES):
+    if recovered != volumes:
         raise LabError(f"{recovered} file systems replayed their journal:\n{after.console}")
     synced = re.findall(r"^synced (\S+)\n", before.output, re.MULTILINE)
-    if len(synced) < len(CUT_VOLUMES) * writer.LEAST_FILES:
+    if len(synced) < volumes * writer.LEAST_FILES:
         raise LabError(f"too few files were synced:\n{before.output}")
     for path in synced:
         digest = hashlib.sha256(writer.content(seed, path)).hexdigest()

@@ -3,6 +3,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 
 from .host import CHECKOUT, LabError
@@ -35,3 +36,10 @@ def blocks(page: str | Path, section: str | None = None, language: str = "sh") -
 def commands(page: str | Path, section: str | None = None) -> str:
     """Return the sh blocks as one script."""
     return "".join(blocks(page, section))
+
+
+def save(page: str | Path, sections: Iterable[str], directory: Path) -> None:
+    """Write each section's commands to a file of its name, for a guest's script to source."""
+    directory.mkdir()
+    for section in sections:
+        (directory / section).write_text(commands(page, section))

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# Shared by the tests of the patched cryptsetup.  The host sets PATCHED to that program, and
-# leaves the manual's commands in /share/manual/, one file for each heading.
+# Shared by the tests of cryptsetup.  The host sets CRYPTSETUP to the program under test, and
+# beside a patched one STOCK.  It leaves the manual's commands in /share/manual/, by heading.
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
@@ -26,11 +26,11 @@ typing() {
 }
 
 cryptsetup() {
-	typing "$PATCHED" "$@"
+	typing "$CRYPTSETUP" "$@"
 }
 
 stock() {
-	typing /usr/sbin/cryptsetup "$@"
+	typing "$STOCK" "$@"
 }
 
 manual() {
@@ -53,6 +53,10 @@ new_device() {
 	rm -f "$DEV"
 	truncate -s "$1M" "$DEV"
 	defer cryptsetup close vault
+}
+
+untouched() {
+	cmp -n "$(stat -c %s "$DEV")" "$DEV" /dev/zero
 }
 
 keyslots_are_xts() {

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The authenticated volumes that stock cryptsetup makes, on each release of it and each kernel."""
+
+import hmac
+import random
+import shlex
+
+import pytest
+
+from helpers.sealed_volume import SECTOR, Volume
+from lab import cryptsetup, docs, kernels, vm
+from lab.guest import blank_disk
+from model import aead, gem
+from runners import stress
+from runners.seeds import SEED
+from stress import writer
+
+HEADINGS = ("Formatting with nc1disk", "Formatting on Linux 7.3",
+            "Formatting with DaryaiNoor and HMAC", "Using the volume")
+RANDOM = random.Random(0).randbytes(16 * SECTOR)
+TAG_SIZE = 16
+
+
+def nc1disk(key, iv, aad, plaintext):
+    return aead.seal("nc1disk", key, iv, aad, plaintext)
+
+
+def daryainoor_hmac(key, iv, aad, plaintext):
+    ciphertext = gem.encrypt("daryainoor", key[:32], iv, plaintext)
+    return ciphertext + hmac.digest(key[32:], aad + ciphertext, "sha256")[:TAG_SIZE]
+
+
+# A model of each kind, and the bytes that the manual says are stored beside a sector.
+KINDS = {"nc1disk": (nc1disk, 32), "hmac": (daryainoor_hmac, 48)}
+
+
+def check_and_tamper(share, kind):
+    seal, record_size = KINDS[kind]
+    key, volume = (share / f"{kind}.key").read_bytes(), Volume(share / f"{kind}.img")
+    assert volume.record_size == record_size
+    ivs = [bytes(volume.record(sector)[TAG_SIZE:]) for sector in range(16)]
+    assert len(set(ivs)) == len(ivs)
+    for sector in (0, 8, 15):
+        aad = (sector * SECTOR // 512).to_bytes(8, "little") + ivs[sector]
+        stored = bytes(volume.data(sector)) + volume.record(sector)[:TAG_SIZE]
+        assert stored == seal(key, ivs[sector], aad, RANDOM[sector * SECTOR:][:SECTOR]), kind
+    volume.tamper(TAG_SIZE)
+    (share / f"{kind}.img").write_bytes(volume.image)
+
+
+@pytest.mark.parametrize(("series", "release"),
+                         [("6.1", "2.6"), ("6.12", "2.7"), ("newest", "2.8")])
+def test_volumes(series, release, tmp_path):
+    print(f"seed {SEED}")
+    docs.save("Documentation/authenticated.rst", HEADINGS, tmp_path / "manual")
+    (tmp_path / "random").write_bytes(RANDOM)
+    disks = [blank_disk(tmp_path / kind, 20) for kind in KINDS]
+    start = f"export CRYPTSETUP={shlex.quote(str(cryptsetup.stock(release)))}/cryptsetup\n"
+
+    def boot(script, **options):
+        result = vm.run(kernels.debian(series), start + script, disks=disks, share=tmp_path,
+                        **options)
+        result.tap.check()
+        return result
+
+    before = boot(f"""
+        selftests/authenticated/before.sh '{HEADINGS[series == "newest"]}'
+        cd /tmp/mnt
+        python3 -m stress.writer {SEED} {" ".join(KINDS)}""", kill_on=writer.READY)
+    for kind in KINDS:
+        check_and_tamper(tmp_path, kind)
+    after = boot("selftests/authenticated/after.sh; cat /share/sums")
+    print(stress.survivors(before, after, len(KINDS), SEED), "synced files survived")
