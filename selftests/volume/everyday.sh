@@ -1,0 +1,102 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What depends on the release of the kernel or of libcryptsetup.
+
+# shellcheck source=selftests/volume/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+PROGRAM=(with-libcryptsetup "$VOLUME")
+
+# These two answer the manual's prompts, and keep its keyslots cheap.
+gemcrypt-volume() {
+	case $1 in
+	format) volume "$@" "${CHEAP[@]}" <<<$'YES\nfirst' ;;
+	*) volume "$@" <<<first ;;
+	esac
+}
+
+cryptsetup() {
+	case $1 in
+	luksAddKey) command cryptsetup "$@" "${CHEAP[@]}" <<<$'first\nsecond' ;;
+	luksChangeKey) command cryptsetup "$@" "${CHEAP[@]}" <<<$'first\nthird' ;;
+	*) command cryptsetup "$@" ;;
+	esac
+}
+
+manual() {
+	# shellcheck source=/dev/null
+	. "/share/manual/$1"
+}
+
+from_manual() {
+	new_device 20
+	defer umount /mnt
+	manual "Making a volume" >status
+	says "data is active and is in use.*aes-kcxaes-random.*journal: +yes.*device: +$DEV
+.*sector size: 4096.*offset: +32768 sectors.*size: +$(blockdev --getsz /dev/mapper/data) sectors
+.*read/write" cat status
+	cp /share/data /mnt
+	dd if=/dev/mapper/data of=/dev/null bs=1M iflag=direct
+	manual "Closing it"
+	nothing_mapped
+
+	manual "Passphrases and the header"
+	says 'cipher: aes-kcxaes-random.*integrity: aead.*Cipher: +aes-xts-plain64
+.Cipher key: 512' cryptsetup luksDump "$DEV"
+	fails 2 "no keyslot" volume open "$DEV" data <<<first
+	nothing_mapped
+	volume open "$DEV" data <<<second
+	volume close data
+
+	dd if=/dev/zero of="$DEV" bs=64K count=1 conv=fsync
+	fails 4 "no valid LUKS2 header" volume open "$DEV" data <<<third
+	volume open --header data.header "$DEV" data <<<third
+	volume close data
+	cryptsetup luksHeaderRestore -q "$DEV" --header-backup-file data.header
+	volume open --readonly "$DEV" data <<<third
+	mount -r /dev/mapper/data /mnt
+	cmp /share/data /mnt/data
+	manual "Closing it"
+}
+
+# The host compares the image with the model.
+beside_stock_cryptsetup() {
+	new_file 2
+	format --volume-key-file /share/key
+	unchanged fails 1 "" cryptsetup open "${KEY_FILE[@]}" "$DEV" data
+	nothing_mapped
+
+	cryptsetup token add --key-description test "$DEV"
+	keyctl padd user test @s </share/passphrase
+	volume open "$DEV" data </dev/null
+	store
+	cryptsetup close data
+	nothing_mapped
+	cp "$DEV" /share/kcxaes_4096.img
+}
+
+without_module() {
+	new_file 2
+	format
+	hide_module
+	unchanged fails 1 "module is missing" format
+	fails 1 "module is missing" open
+	nothing_mapped
+}
+
+golden() {
+	new_file 1
+	xz -dc "$SELFTESTS/golden/volume/kcxaes_256_4096_luks2.img.xz" >"$DEV"
+	volume open "$DEV" data <<<golden
+	seq -f %015.0f 0 511 | cmp - /dev/mapper/data
+	volume close data
+}
+
+keyctl new_session >/dev/null
+check "the manual's commands" from_manual
+check "stock cryptsetup cannot open a volume, but can add a token and close it" \
+	beside_stock_cryptsetup
+check "without the module nothing is written or left mapped" without_module
+check "the golden volume opens" golden
+finish

@@ -1,0 +1,257 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What could destroy data, or leave a mapping behind.
+
+# shellcheck source=selftests/volume/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+asking() {
+	volume format "${CHEAP[@]}" --offset 2048 "$DEV"
+}
+
+unconfirmed() {
+	fails 1 "holds ext4, labelled 'photos'.*nothing was changed" asking <<<yes
+	fails 1 "nothing was changed" asking <<<$'YES!\npassphrase'
+	fails 1 "nothing was changed" asking </dev/null
+	fails 1 "passphrase is empty" asking <<<$'YES\n'
+}
+
+bad_requests() {
+	fails 1 "cannot read a key" format --key-file absent
+	fails 1 "cannot read a key" format --volume-key-file /share/passphrase
+	fails 1 "costs do not suit" format --pbkdf-force-iterations 1
+	fails 1 "cannot make a" format --offset 128
+	fails 4 "too small" format --offset 4096
+	fails 4 "too small" format --offset 4000
+	fails 1 "would overwrite the key" format --key-file "$DEV"
+	fails 1 "names the device itself" format --header "$DEV"
+	fails 1 "cannot create" format --header absent/header
+	nothing_mapped
+}
+
+over_a_file_system() {
+	new_file 2
+	mkfs.ext4 -q -O ^has_journal -L photos "$DEV"
+	unchanged "$1"
+}
+
+unsuitable_devices() {
+	new_device 2 --sector-size 4096
+	fails 1 "at least 4096" format --sector-size 512
+	blockdev --setro "$DEV"
+	defer blockdev --setrw "$DEV"
+	fails 4 "is read-only" format
+	DEV=/dev/null fails 4 "neither a block device nor a file" format
+	DEV=absent fails 4 "No such file" format
+	cmp -n 2M "$DEV" /dev/zero
+}
+
+in_use() {
+	new_device 2
+	mkfs.ext4 -q -O ^has_journal "$DEV"
+	mount -r "$DEV" /mnt
+	defer umount /mnt
+	unchanged fails 5 "is in use" format
+	DEV=image unchanged fails 5 "in use by a loop device" format
+	umount /mnt
+
+	format
+	open
+	store
+	fails 5 "is in use" format
+	fails 5 "is in use" volume open "${KEY_FILE[@]}" "$DEV" again
+	fails 5 "exists already" open
+	fails 5 "is in use, and stays open" volume close data </dev/mapper/data
+	stored
+	volume close /dev/mapper/data
+	fails 4 "not open" volume close data
+	fails 4 inactive volume status data
+}
+
+# The second copy of a GPT lies at the very end.
+old_signatures() {
+	new_file 4
+	sfdisk -q "$DEV" <<<"label: gpt"
+	format
+	equal "$(wipefs --noheadings -O TYPE "$DEV" | sort -u)" crypto_LUKS
+}
+
+# The device is too large for the format to end before the signal comes.
+cut_short() {
+	local status=0
+
+	new_file 512
+	"$VOLUME" format -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 "$DEV" 2>log &
+	until [[ $(dmsetup info "gemcrypt-format-$!" 2>&1) == *DEFERRED* ]]; do
+		kill -0 $!
+		sleep 0.2
+	done
+	kill -"$1" $!
+	wait $! || status=$?
+	equal "$(kill -l $status)" "$1"
+	if [ "$1" = KILL ]; then
+		timeout 300 sh -c 'while losetup --all | grep -q /image; do sleep 0.2; done'
+	else
+		says "interrupted: .* is unfinished" cat log
+	fi
+	nothing_mapped
+	fails 4 "was cut short.*format it again" open
+	says "was cut short" open --readonly
+}
+
+failing_disk() {
+	new_device 4
+	dmsetup create failing <<<"0 6144 linear $DEV 0"$'\n'"6144 128 error"$'\n'"6272 1920 zero"
+	DEV=/dev/mapper/failing
+	fails 1 "is unfinished" format
+	fails 4 "was cut short" open
+	dmsetup remove failing
+	nothing_mapped
+}
+
+wrong_keys() {
+	new_file 2
+	format --volume-key-file /share/key
+	unchanged fails 2 "no keyslot" open --key-file /share/key
+	unchanged fails 2 "not the volume key" volume open --volume-key-file /share/data "$DEV" data
+	nothing_mapped
+	cryptsetup erase -q "$DEV"
+	fails 2 "has no keyslot" open
+	volume open --volume-key-file /share/key "$DEV" data
+	says "crypt capi:kcxaes.aes.-random :32:logon:" dmsetup table --showkeys data
+	equal "$(grep -c cryptsetup: /proc/keys)" 0
+}
+
+wrong_header() {
+	new_file 3
+	format --header old --offset 0
+	equal "$(stat -c %a old)" 600
+	format --header new --offset 0
+	fails 4 "does not fit the data" open --header old
+	nothing_mapped
+	open --header new
+	store
+	volume close data
+	open --header new
+	stored
+	volume close data
+
+	new_file 3
+	unchanged fails 4 "not this header's device" open --header new
+}
+
+header_on_a_device() {
+	local header
+
+	new_device 1
+	header=$DEV
+	DEV=$WORK/second
+	truncate -s 2M "$DEV"
+	fails 4 "too small for the header" format --header "$header" --offset 0
+	format --header "$header"
+	open --header "$header"
+}
+
+# Only the damaged sector is lost, even if it is the first that open looks at.
+tampering() {
+	local size
+
+	new_file 2
+	format
+	open
+	store
+	size=$(blockdev --getsize64 /dev/mapper/data)
+	dd if=/dev/zero of=/dev/mapper/data bs=8K seek=1 count=$((size / 8192 - 1)) oflag=direct
+	volume close data
+	printf tampered | dd of="$DEV" bs=1 seek=$((2 * 1024 * 1024 - size + 100)) conv=notrunc
+	open --header "$DEV"
+	fails 1 "Input/output error|Invalid or incomplete" \
+		dd if=/dev/mapper/data of=/dev/null bs=4K count=1 iflag=direct
+	dd if=/dev/mapper/data bs=4K skip=1 count=1 iflag=direct | cmp -i 0:4096 -n 4096 - /share/data
+}
+
+truncated() {
+	new_file 3
+	format
+	truncate -s 2M "$DEV"
+	unchanged fails 1 "refused the dm-integrity table" open
+	nothing_mapped
+}
+
+read_only() {
+	new_device 2
+	format
+	open
+	store
+	volume close data
+	open --readonly
+	says "mode: +readonly" volume status data
+	fails 1 "not permitted|Read-only" store
+	volume close data
+
+	DEV=$(losetup --find --show --read-only "$DEV")
+	defer losetup --detach "$DEV"
+	fails 4 "give --readonly" open
+	unchanged open --readonly
+	stored
+}
+
+others_volumes() {
+	new_device 2
+	cryptsetup luksFormat -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 "$DEV"
+	fails 4 "uses aes-xts-plain64.*open it with cryptsetup" open
+	cryptsetup open "${KEY_FILE[@]}" "$DEV" data
+	fails 4 "is not a LUKS2 volume with" volume close data
+	cryptsetup close data
+
+	format --cipher xaes
+	python3 -c 'import sys; from runners import luks
+luks.edit(sys.argv[1], "config.requirements", {"mandatory": ["something-new"]})' "$DEV"
+	fails 4 "requires a LUKS2 feature" open
+	python3 -c 'import sys; from runners import luks
+luks.edit(sys.argv[1], "segments.0.encryption", "aes-xaes-plain64")' "$DEV"
+	fails 4 "repeats nonces" open
+}
+
+half_mapped() {
+	new_file 2
+	format
+	dmsetup create data_dif --table "0 8 zero"
+	fails 5 "cannot create /dev/mapper/data_dif" open
+	fails 4 "not open" volume close data
+	dmsetup remove data_dif
+
+	open
+	dmsetup remove data
+	volume close data
+	nothing_mapped
+}
+
+on_a_terminal() {
+	new_file 2
+	mkdir -p /dev/pts
+	mount -t devpts devpts /dev/pts
+	defer umount /dev/pts
+	python3 "$SELFTESTS/volume/terminal.py" "$VOLUME" "$DEV"
+	volume status data
+}
+
+check "format asks, and takes only YES" over_a_file_system unconfirmed
+check "format writes nothing if it cannot finish" over_a_file_system bad_requests
+check "format refuses unsuitable devices" unsuitable_devices
+check "a device or volume in use is left alone" in_use
+check "format erases old signatures" old_signatures
+check "a format ended by SIGTERM says so" cut_short TERM
+check "a format ended by SIGKILL says so" cut_short KILL
+check "a format on a failing disk says so" failing_disk
+check "a wrong key maps nothing, and the right one cannot be read back" wrong_keys
+check "another volume's header maps nothing" wrong_header
+check "a header on a block device" header_on_a_device
+check "a sector that was tampered with cannot be read" tampering
+check "a truncated image maps nothing" truncated
+check "read-only volumes and devices" read_only
+check "other kinds of volume are refused" others_volumes
+check "half a mapping" half_mapped
+check "prompts and progress on a terminal" on_a_terminal
+finish
