@@ -1,65 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Read, decrypt and write, through one buffer. Positions are the plaintext's. */
+/* Write the plaintext out, or only verify it, and say what is missing. */
 
 #include <errno.h>
-#include <fcntl.h>
-#include <string.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "rescue.h"
 
-#define CHUNK_SIZE	(1 << 20)
-
 struct copy {
 	const struct volume *vol;
 	const struct options *opt;
-	int out;
-	uint64_t pos, end;		/* what is left to write */
-	uint64_t gap_start, gap_end;	/* zeros written and not yet reported */
+	struct output out;
+	uint64_t gap_start, gap_end;	/* skipped, and not yet reported */
+	const char *gap_cause;
 	uint64_t lost;
 };
 
-static _Alignas(MAX_SECTOR_SIZE) uint8_t buffer[CHUNK_SIZE];
+static volatile sig_atomic_t stop_signal;
 
-/* Returns 0 or an errno. */
-static int read_at(int fd, size_t len, uint64_t offset)
+static void note_signal(int sig)
 {
-	for (size_t done = 0; done < len;) {
-		ssize_t n = pread(fd, buffer + done, len - done, offset + done);
-
-		if (n <= 0)
-			return n ? errno : ENXIO;
-		done += n;
-	}
-	return 0;
+	stop_signal = sig;
 }
 
-/* The page cache fails a page or more at once, so go around it where that is allowed. */
-static int read_uncached(int fd, size_t len, uint64_t offset)
+/* The first signal ends the copy in good order, and a second one at once. */
+static void catch_signals(void)
 {
-	int error = fcntl(fd, F_SETFL, O_DIRECT) ? EINVAL : read_at(fd, len, offset);
+	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
+	const struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESETHAND };
 
-	fcntl(fd, F_SETFL, 0);
-	return error == EINVAL ? read_at(fd, len, offset) : error;
-}
-
-static void write_out(struct copy *c, const uint8_t *data, size_t len)
-{
-	while (len) {
-		ssize_t n = write(c->out, data, len);
-
-		if (n < 0) {
-			int error = errno;
-
-			progress_break();
-			die("cannot write to %s: %s; the output is incomplete from byte %" PRIu64,
-			    c->opt->output, strerror(error), c->pos);
-		}
-		data += n;
-		len -= n;
-		c->pos += n;
-	}
-	progress_update(c->pos - c->opt->start);
+	for (size_t i = 0; i < COUNT(signals); i++)
+		if (signal(signals[i], SIG_IGN) != SIG_IGN)
+			sigaction(signals[i], &action, NULL);
 }
 
 static void report_gap(struct copy *c)
@@ -67,167 +42,209 @@ static void report_gap(struct copy *c)
 	if (c->gap_start == c->gap_end)
 		return;
 	progress_break();
-	warnx("bytes %" PRIu64 " to %" PRIu64 " are unreadable, and were written as zeros",
-	      c->gap_start, c->gap_end - 1);
+	warnx("bytes %" PRIu64 " to %" PRIu64 " %s%s", c->gap_start, c->gap_end - 1, c->gap_cause,
+	      c->opt->verify ? "" :
+	      c->gap_start < c->out.kept ? ", and were left as the earlier run wrote them" :
+	      ", and were written as zeros");
 	c->lost += c->gap_end - c->gap_start;
 	c->gap_start = c->gap_end;
 }
 
-static void write_gap(struct copy *c, size_t len)
+/* A full or failing disk may only show now. Pipes cannot be synced. */
+static void close_output(const struct copy *c)
 {
-	if (c->gap_start == c->gap_end)
-		c->gap_start = c->pos;
-	memset(buffer, 0, len);
-	write_out(c, buffer, len);
-	c->gap_end = c->pos;
+	if (c->out.kind == OUTPUT_NONE)
+		return;
+	if ((fsync(c->out.fd) && errno != EINVAL) || close(c->out.fd))
+		die("cannot save %s: %s; any part of it may be missing, so copy it all again",
+		    c->opt->output, strerror(errno));
 }
 
-static void skip_or_die(struct copy *c, int error, size_t len)
+/* Give up, and say how to go on. */
+static _Noreturn void stop(struct copy *c, const char *what, const char *name, const char *why,
+			   const char *hint)
 {
+	uint64_t pos = c->out.pos;
+
+	report_gap(c);
+	progress_break();
+	warnx("%s %s: %s; the %s is incomplete from byte %" PRIu64 "%s", what, name, why,
+	      c->opt->verify ? "check" : "output", pos, hint);
+	close_output(c);
+
+	if (c->out.kind == OUTPUT_FILE)
+		warnx("to finish it, run the same command with --resume");
+	else if (c->out.kind == OUTPUT_DEVICE && pos >= c->out.kept)
+		warnx("to finish it, run the same command with --resume=%" PRIu64, pos);
+	else if (c->out.kind == OUTPUT_DEVICE)
+		warnx("to finish it, run the same command again");
+	else if (c->out.kind == OUTPUT_STREAM)
+		warnx("--start %" PRIu64 " gives the rest alone, to be appended to what arrived", pos);
+	if (stop_signal)
+		raise(stop_signal);
+	exit(STATUS_FAILED);
+}
+
+static void stop_if_told(struct copy *c)
+{
+	if (stop_signal)
+		stop(c, "stopped reading", c->vol->path, strsignal(stop_signal), "");
+}
+
+/* With no @data, only move on. */
+static void write_out(struct copy *c, const uint8_t *data, size_t len)
+{
+	struct output *out = &c->out;
+
+	if (!data || out->kind == OUTPUT_NONE) {
+		out->pos += len;
+		return;
+	}
+	while (len) {
+		struct pollfd writable = { .fd = out->fd, .events = POLLOUT };
+		ssize_t n;
+
+		stop_if_told(c);
+		n = out->kind == OUTPUT_STREAM ? write(out->fd, data, len) :
+			pwrite(out->fd, data, len, out->pos - c->opt->start);
+		if (n >= 0) {
+			data += n;
+			len -= n;
+			out->pos += n;
+		} else if (errno == EAGAIN) {
+			poll(&writable, 1, -1);
+		} else if (errno != EINTR) {
+			stop(c, "cannot write to", c->opt->output, strerror(errno), "");
+		}
+	}
+}
+
+static void skip_or_stop(struct copy *c, int fault, size_t len)
+{
+	static uint8_t zeros[CHUNK_SIZE];
+	const char *cause = fault == FAULT_TAG ? "fail authentication" : "are unreadable";
+	struct output *out = &c->out;
+
 	/* Anything else, such as an unplugged disk, is no fault of this sector. */
-	bool bad_sector = error == EIO || error == ENODATA || error == EILSEQ;
+	if (fault > 0 && fault != EIO && fault != ENODATA && fault != EILSEQ)
+		stop(c, "cannot read", c->vol->path, strerror(fault), "");
+	if (!c->opt->skip_unreadable && !c->opt->verify)
+		stop(c, "cannot read", c->vol->path,
+		     fault == FAULT_TAG ? "a sector fails authentication" : strerror(fault),
+		     " (see --skip-unreadable)");
 
-	if (!bad_sector || !c->opt->skip_unreadable) {
+	if (cause != c->gap_cause || out->pos == out->kept)
 		report_gap(c);
-		progress_break();
-		die("cannot read %s: %s; the output is incomplete from byte %" PRIu64 "%s",
-		    c->vol->path, strerror(error), c->pos,
-		    bad_sector ? " (see --skip-unreadable)" : "");
-	}
-	write_gap(c, len);
+	if (c->gap_start == c->gap_end)
+		c->gap_start = c->gap_end = out->pos;
+	c->gap_cause = cause;
+	/* What an earlier run rescued may be the last copy of it. */
+	if (out->pos < out->kept)
+		write_out(c, NULL, min_u64(len, out->kept - out->pos));
+	else
+		write_out(c, zeros, len);
+	c->gap_end = out->pos;
 }
 
-/* Copy from a segment whose plaintext begins at @base, up to the position @end. */
-static void copy_segment(struct copy *c, const struct segment *seg, uint64_t base, uint64_t end)
+static void check_torn(const struct copy *c)
 {
-	size_t sector = seg->sector_size;
-	uint64_t careful_until = 0;
+	const struct segment *seg = c->vol->segments;
 
-	while (c->pos < end) {
-		bool careful = c->pos < careful_until;
-		size_t head = (c->pos - base) % sector;
-		size_t wanted = min_u64((careful ? sector : CHUNK_SIZE) - head, end - c->pos);
-		size_t len = (head + wanted + sector - 1) / sector * sector;
-		uint64_t from = c->pos - base - head;
-		int error;
-
-		if (seg->kind == SEGMENT_TORN) {
-			write_gap(c, wanted);
+	for (uint64_t base = 0; base < c->out.end; base += seg++->size) {
+		if (seg->kind != SEGMENT_TORN || base + seg->size <= c->out.pos)
 			continue;
-		}
-		error = (careful ? read_uncached : read_at)(c->vol->fd, len, seg->offset + from);
-		if (!error) {
-			report_gap(c);
-			segment_decrypt(seg, buffer, len, from);
-			write_out(c, buffer + head, wanted);
-		} else if (careful) {
-			skip_or_die(c, error, wanted);
-		} else {
-			careful_until = c->pos + wanted;	/* again, a sector at a time */
-		}
+		warnx("a reencryption crashed while rewriting bytes %" PRIu64 " to %" PRIu64,
+		      base, base + seg->size - 1);
+		warnx("'cryptsetup repair' restores them, on a machine that has the module");
+		die("to read everything else now, use --skip-unreadable");
 	}
-}
-
-/* Returns false if the volume ends early. @size gets the whole sectors that are there. */
-static bool segment_is_whole(const struct volume *vol, const struct segment *seg, uint64_t *size)
-{
-	uint64_t room = vol->size - min_u64(seg->offset, vol->size);
-
-	*size = min_u64(seg->size, room - room % seg->sector_size);
-	return seg->size == TO_THE_END ? room && *size == room : *size == seg->size;
-}
-
-static uint32_t le32_at(const uint8_t *p)
-{
-	return p[0] | p[1] << 8 | p[2] << 16 | (uint32_t)p[3] << 24;
 }
 
 /*
- * A header seldom records the volume's size, so an image that was cut between
- * two sectors looks whole. If it holds ext2, ext3 or ext4, the superblock knows
- * better. Returns the size that it gives, or 0.
+ * Part of a sector at the end is no sign of truncation: a partition is a multiple
+ * of 512 bytes, not of 4096, and a file that is attached to a loop device is of any
+ * size. But such a file is rare, so its file system must speak for it.
  */
-static uint64_t file_system_size(const struct volume *vol)
+static bool is_whole(const struct volume *vol)
 {
-	const struct segment *seg = &vol->segments[0];
-	const uint8_t *super = buffer + 1024;
-	uint64_t blocks;
+	uint64_t needed = contents_size(vol);
 
-	if (seg->kind == SEGMENT_TORN || read_at(vol->fd, MAX_SECTOR_SIZE, seg->offset))
-		return 0;
-	segment_decrypt(seg, buffer, MAX_SECTOR_SIZE, 0);
-	if (memcmp(super + 0x38, "\x53\xef", 2) ||	/* s_magic */
-	    le32_at(super + 0x18) > 6)			/* s_log_block_size */
-		return 0;
-	blocks = le32_at(super + 0x04);			/* s_blocks_count_lo */
-	if (le32_at(super + 0x60) & 0x80)		/* INCOMPAT_64BIT */
-		blocks |= (uint64_t)le32_at(super + 0x150) << 32;
-	return blocks << (10 + le32_at(super + 0x18));
+	if (vol->truncated || needed > vol->data_size)
+		return false;
+	return needed || !(vol->odd_bytes % SECTOR_SIZE);
 }
 
-static void check_torn(const struct options *opt, uint64_t base, uint64_t size)
-{
-	if (opt->skip_unreadable || opt->start >= base + size ||
-	    (opt->start < base && opt->length <= base - opt->start))
-		return;
-	warnx("a reencryption crashed while rewriting bytes %" PRIu64 " to %" PRIu64,
-	      base, base + size - 1);
-	warnx("'cryptsetup repair' restores them, on a machine that has the module");
-	die("to read everything else now, use --skip-unreadable");
-}
-
-/* Work out where the copy ends. Returns false if truncation cuts it short. */
+/* Work out the range to copy. Returns false if truncation cuts it short. */
 static bool plan(struct copy *c)
 {
 	const struct options *opt = c->opt;
-	uint64_t total = 0, size;
-	bool whole = true;
-
-	for (size_t i = 0; i < c->vol->count && whole; i++) {
-		whole = segment_is_whole(c->vol, &c->vol->segments[i], &size);
-		if (c->vol->segments[i].kind == SEGMENT_TORN)
-			check_torn(opt, total, size);
-		total += size;
-	}
-	whole = whole && file_system_size(c->vol) <= total;
+	uint64_t total = c->vol->data_size;
+	bool whole = is_whole(c->vol);
 
 	if (opt->start >= total)
 		die("%s %s only %" PRIu64 " bytes of data", opt->volume,
 		    whole ? "holds" : "is truncated: it holds", total);
-	c->pos = opt->start;
-	c->end = opt->start + min_u64(opt->length, total - opt->start);
-	if (c->end - c->pos == opt->length)
+	c->out.pos = opt->start;
+	c->out.end = opt->start + min_u64(opt->length, total - opt->start);
+	if (!opt->skip_unreadable)
+		check_torn(c);
+	if (c->out.end - c->out.pos == opt->length)
 		return true;
 	if (whole && opt->length != TO_THE_END)
 		die("the range ends outside %s, which holds %" PRIu64 " bytes of data",
 		    opt->volume, total);
+	if (whole && c->vol->odd_bytes)
+		warnx("ignoring the last %zu bytes of %s, which are less than a sector",
+		      c->vol->odd_bytes, opt->volume);
 	return whole;
+}
+
+static enum status conclude(const struct copy *c, bool whole)
+{
+	const struct volume *vol = c->vol;
+
+	if (c->lost)
+		warnx("%" PRIu64 " bytes in all could not be read", c->lost);
+	if (vol->journal_lost)
+		warnx("the journal of %s was left out: sectors may be older than the last sync",
+		      vol->path);
+	if (!whole)
+		warnx("%s is truncated: its data ends at byte %" PRIu64, vol->path, c->out.end);
+	if (c->lost || vol->journal_lost || !whole)
+		return STATUS_INCOMPLETE;
+	if (c->opt->verify)
+		warnx("all %" PRIu64 " bytes pass authentication", c->out.end - c->opt->start);
+	return STATUS_OK;
 }
 
 enum status copy_volume(const struct volume *vol, const struct options *opt)
 {
 	struct copy c = { .vol = vol, .opt = opt };
 	bool whole = plan(&c);
-	uint64_t base = 0, size;
+	uint64_t first;
 
-	c.out = output_open(opt, c.end - c.pos);
-	progress_start(c.end - c.pos);
-	for (const struct segment *seg = vol->segments; c.pos < c.end; seg++) {
-		segment_is_whole(vol, seg, &size);
-		copy_segment(&c, seg, base, min_u64(base + size, c.end));
-		base += size;
+	if (!opt->verify)
+		output_open(&c.out, vol, opt);
+	first = c.out.pos;
+	if (first != opt->start)
+		warnx("resuming at byte %" PRIu64, first);
+
+	catch_signals();
+	progress_start(c.out.end - first);
+	while (c.out.pos < c.out.end) {
+		struct extent extent = volume_read(vol, c.out.pos, c.out.end);
+
+		stop_if_told(&c);
+		if (extent.fault) {
+			skip_or_stop(&c, extent.fault, extent.size);
+		} else {
+			report_gap(&c);
+			write_out(&c, extent.data, extent.size);
+		}
+		progress_update(c.out.pos - first);
 	}
 	report_gap(&c);
 	progress_break();
-
-	/* A full or failing disk may only show now. Pipes cannot be synced. */
-	if ((fsync(c.out) && errno != EINVAL) || close(c.out))
-		die_errno("%s is incomplete", opt->output);
-
-	if (c.lost)
-		warnx("%" PRIu64 " bytes in all could not be read", c.lost);
-	if (!whole)
-		warnx("%s is truncated: the output has its data up to byte %" PRIu64,
-		      vol->path, c.end);
-	return c.lost || !whole ? STATUS_INCOMPLETE : STATUS_OK;
+	close_output(&c);
+	return conclude(&c, whole);
 }

@@ -6,10 +6,8 @@
  */
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/statvfs.h>
@@ -21,6 +19,7 @@
 
 #define TRIES_AT_A_TERMINAL	3
 #define MAX_HEADER_SIZE		(136 << 20)	/* two copies of the metadata, and keyslots */
+#define SUBSYSTEM_OFFSET	208
 
 struct luks {
 	struct crypt_device *cd;
@@ -71,11 +70,6 @@ static bool has_flag(struct json_object *segment, const char *prefix)
 	return false;
 }
 
-static bool names_gem(const char *spec)
-{
-	return strstr(spec, "kohinoor") || strstr(spec, "daryainoor");
-}
-
 static bool is_reencrypting(const struct luks *luks)
 {
 	return crypt_reencrypt_status(luks->cd, NULL) != CRYPT_REENCRYPT_NONE;
@@ -108,15 +102,25 @@ static const char *readable_path(const char *path, int fd)
 	return copy_path;
 }
 
+/* gemcrypt-volume's mark. crypt_get_subsystem() would need libcryptsetup 2.5. */
+static void warn_if_unfinished(const char *path, int fd)
+{
+	static const char mark[] = "gemcrypt-unfinished";
+	char subsystem[sizeof(mark)];
+
+	if (!read_at(fd, subsystem, sizeof(mark), SUBSYSTEM_OFFSET) &&
+	    !memcmp(subsystem, mark, sizeof(mark)))
+		warnx("the format of %s was cut short: the sectors that it missed will fail", path);
+}
+
 static void load_header(struct luks *luks)
 {
-	int fd = open(luks->path, O_RDONLY);
+	int fd = input_open(luks->path);
 	char magic[6] = {};
 
-	if (fd < 0)
-		die_errno("cannot open %s", luks->path);
 	if (!crypt_init(&luks->cd, readable_path(luks->path, fd)) &&
 	    !crypt_load(luks->cd, CRYPT_LUKS, NULL)) {
+		warn_if_unfinished(luks->path, fd);
 		close(fd);
 		return;
 	}
@@ -169,6 +173,8 @@ static struct json_object *find_digest(const struct luks *luks, const char *segm
 static void parse_segment(const struct luks *luks, struct segment *seg, struct json_object *json)
 {
 	const char *type = text(json, "type"), *cipher = text(json, "encryption");
+	struct json_object *integrity = member(json, "integrity");
+	const char *problem = NULL;
 
 	seg->offset = number(json, "offset");
 	seg->size = strcmp(text(json, "size"), "dynamic") ? number(json, "size") : TO_THE_END;
@@ -177,9 +183,6 @@ static void parse_segment(const struct luks *luks, struct segment *seg, struct j
 	if (is_reencrypting(luks))
 		seg->iv_offset = number(json, "iv_tweak");
 
-	if (member(json, "integrity"))
-		die("%s is an authenticated volume (%s), which only the kernel can read",
-		    luks->path, cipher);
 	if (seg->sector_size > MAX_SECTOR_SIZE || MAX_SECTOR_SIZE % seg->sector_size)
 		die("%s has an impossible sector size, %zu", luks->path, seg->sector_size);
 
@@ -189,9 +192,12 @@ static void parse_segment(const struct luks *luks, struct segment *seg, struct j
 		seg->kind = SEGMENT_CLEAR;
 	else if (strcmp(type, "crypt"))
 		die("%s has a segment of the unknown type '%s'", luks->path, type);
-	else if (!segment_set_cipher(seg, cipher))
-		die("%s uses the cipher %s, which this tool cannot read; use cryptsetup",
-		    luks->path, cipher);
+	else
+		problem = cipher_parse(&seg->cipher, cipher,
+				       integrity ? text(integrity, "type") : NULL);
+	if (problem)
+		die("cannot read %s, which uses the cipher %s%s%s: %s", luks->path, cipher,
+		    integrity ? " with " : "", text(integrity, "type"), problem);
 }
 
 /* Segments are numbered from 0 in the plaintext's order, and the backups come last. */
@@ -207,19 +213,48 @@ static void parse_segments(struct luks *luks, struct volume *vol)
 
 		snprintf(id, sizeof(id), "%d", i);
 		json = member(segments, id);
-		ours |= names_gem(text(json, "encryption"));
+		ours |= cipher_is_ours(text(json, "encryption"));
 		if (!json || has_flag(json, "backup-"))
 			continue;
 		parse_segment(luks, seg, json);
-		if (seg->kind == SEGMENT_GEM || seg->kind == SEGMENT_XTS)
+		if (seg->kind == SEGMENT_CRYPT)
 			luks->digests[vol->count] = find_digest(luks, id);
 		vol->count++;
 	}
 	if (json_object_object_length(segments) > MAX_SEGMENTS)
 		die("%s has too many segments", luks->path);
 	if (!ours)
-		die("%s uses the cipher %s, not KohiNoor or DaryaiNoor; use cryptsetup",
+		die("%s uses the cipher %s, which is not one of gemcrypt's; use cryptsetup",
 		    luks->path, text(member(segments, "0"), "encryption"));
+}
+
+static void load_integrity(const struct luks *luks, struct volume *vol, const struct options *opt)
+{
+	struct json_object *json = member(member(member(luks->json, "segments"), "0"), "integrity");
+	struct cipher *cipher = &vol->segments[0].cipher;
+	struct crypt_params_integrity expected = {};
+
+	for (size_t i = 0; i < vol->count; i++) {
+		if (!json && !cipher_has_records(&vol->segments[i].cipher))
+			continue;
+		if (!json || vol->count != 1 || !cipher_has_records(cipher))
+			die("the cipher of %s does not go with its integrity settings", luks->path);
+	}
+	if (!json)
+		return;
+	if (strcmp(text(json, "journal_encryption"), "none") ||
+	    strcmp(text(json, "journal_integrity"), "none"))
+		die("%s has journal encryption or a journal MAC, which this tool cannot read",
+		    luks->path);
+	if (cipher->hmac && number(json, "key_size"))
+		cipher->hmac_key_size = number(json, "key_size");
+
+	volume_load_integrity(vol, opt);
+	/* Whoever can change the superblock must not get to shorten the HMAC. */
+	crypt_get_integrity_info(luks->cd, &expected);
+	if (cipher->hmac && vol->integrity->record_size < expected.tag_size)
+		die("the dm-integrity superblock of %s gives %zu-byte tags, and its header %u",
+		    vol->path, vol->integrity->record_size, expected.tag_size);
 }
 
 /* Returns false if @passphrase opens none of the digest's keyslots. */
@@ -234,7 +269,7 @@ static bool open_keyslots(const struct luks *luks, struct json_object *digest,
 		const char *cipher = text(member(slot, "area"), "encryption");
 		int id = atoi(item(slots, i)), ret;
 
-		if (names_gem(cipher)) {
+		if (cipher_is_ours(cipher)) {
 			warnx("keyslot %d is encrypted with %s, and needs the module", id, cipher);
 			continue;
 		}
@@ -270,7 +305,7 @@ static bool try_passphrase(struct luks *luks, struct volume *vol, const struct s
 		for (size_t j = i; j < vol->count; j++) {
 			if (luks->digests[j] != digest)
 				continue;
-			segment_set_key(&vol->segments[j], &key);
+			cipher_set_key(&vol->segments[j].cipher, &key);
 			luks->digests[j] = NULL;
 		}
 	}
@@ -280,10 +315,10 @@ static bool try_passphrase(struct luks *luks, struct volume *vol, const struct s
 
 static void unlock_by_passphrase(struct luks *luks, struct volume *vol, const struct options *opt)
 {
-	int tries = passphrase_is_typed(opt) ? TRIES_AT_A_TERMINAL : 1;
+	int tries = passphrase_is_typed(&opt->key_file) ? TRIES_AT_A_TERMINAL : 1;
 
 	while (tries--) {
-		struct secret passphrase = passphrase_read(opt);
+		struct secret passphrase = passphrase_read(&opt->key_file, "Enter", opt->volume);
 		bool opened = try_passphrase(luks, vol, &passphrase);
 		bool newline = passphrase.size && passphrase.data[passphrase.size - 1] == '\n';
 
@@ -296,15 +331,33 @@ static void unlock_by_passphrase(struct luks *luks, struct volume *vol, const st
 	exit(STATUS_WRONG_KEY);
 }
 
-static void unlock_by_key(const struct luks *luks, struct volume *vol, const char *path)
+/*
+ * The digest is PBKDF2, which pads a key with zeros and hashes a long one, so it
+ * also accepts keys of other sizes. The keyslots give the size, if any are left.
+ */
+static void unlock_by_key(const struct luks *luks, struct volume *vol, const struct options *opt)
 {
-	struct secret key = secret_from_file(path, 0, 0);
+	static const char padding[8];
+	struct cipher *cipher = &vol->segments[0].cipher;
+	size_t size = crypt_get_volume_key_size(luks->cd);
+	struct secret key;
 
 	if (is_reencrypting(luks) || vol->count != 1)
 		die("%s is in mid-reencryption and has two keys: use a passphrase", luks->path);
-	if (crypt_volume_key_verify(luks->cd, key.data, key.size))
-		errx(STATUS_WRONG_KEY, "%s is not the volume key of %s", path, luks->path);
-	segment_set_key(&vol->segments[0], &key);
+	if (!size && opt->key_size)
+		size = opt->key_size + cipher->hmac_key_size;
+
+	/* Like cryptsetup, ignore whatever follows the key. */
+	key = secret_from_file(opt->volume_key_file, 0, 0);
+	if (key.size < size || crypt_volume_key_verify(luks->cd, key.data, size ?: key.size))
+		errx(STATUS_WRONG_KEY, "%s is not the volume key of %s", opt->volume_key_file,
+		     luks->path);
+	if (!size && key.size > sizeof(padding) &&
+	    !memcmp(key.data + key.size - sizeof(padding), padding, sizeof(padding)))
+		bad_usage("%s ends in zeros, and %s has no keyslot to give its size: use --key-size",
+			  opt->volume_key_file, luks->path);
+	key.size = size ?: key.size;
+	cipher_set_key(cipher, &key);
 	crypt_safe_free(key.data);
 }
 
@@ -318,9 +371,11 @@ void luks_open(struct volume *vol, const struct options *opt)
 	if (!opt->header && !vol->segments[0].offset)
 		die("%s is a detached header: give it with --header, and the data as VOLUME",
 		    luks.path);
+	load_integrity(&luks, vol, opt);
+	volume_measure(vol);
 
 	if (opt->volume_key_file)
-		unlock_by_key(&luks, vol, opt->volume_key_file);
+		unlock_by_key(&luks, vol, opt);
 	else
 		unlock_by_passphrase(&luks, vol, opt);
 	json_object_put(luks.json);

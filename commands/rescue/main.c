@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* gemcrypt-rescue: read a KohiNoor or DaryaiNoor volume with no module and no root */
+/* gemcrypt-rescue: read a volume with no module and no root */
 
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -16,6 +17,29 @@ static void log_to_stderr(int level, const char *message, void *unused)
 		fprintf(stderr, "gemcrypt-rescue: %s", message);
 }
 
+/*
+ * A parent may leave these streams non-blocking, which would lose a passphrase that
+ * comes late, or a message. They may be shared, so they are put back at exit.
+ */
+static const int waiting_streams[] = { STDIN_FILENO, STDERR_FILENO };
+static int stream_flags[COUNT(waiting_streams)];
+
+static void restore_streams(void)
+{
+	for (size_t i = 0; i < COUNT(waiting_streams); i++)
+		if (stream_flags[i] & O_NONBLOCK)
+			fcntl(waiting_streams[i], F_SETFL, stream_flags[i]);
+}
+
+static void make_streams_wait(void)
+{
+	for (size_t i = 0; i < COUNT(waiting_streams); i++) {
+		stream_flags[i] = fcntl(waiting_streams[i], F_GETFL);
+		fcntl(waiting_streams[i], F_SETFL, stream_flags[i] & ~O_NONBLOCK);
+	}
+	atexit(restore_streams);
+}
+
 static void prepare_process(void)
 {
 	int fd;
@@ -25,6 +49,7 @@ static void prepare_process(void)
 		fd = open("/dev/null", O_RDONLY);
 	} while (fd >= 0 && fd <= STDERR_FILENO);
 	close(fd);
+	make_streams_wait();
 
 	prctl(PR_SET_DUMPABLE, 0);	/* no keys in a core file */
 	signal(SIGPIPE, SIG_IGN);
@@ -39,24 +64,6 @@ static void prepare_process(void)
 		die("cannot make libcryptsetup read-only");
 }
 
-static void volume_open(struct volume *vol, const char *path)
-{
-	struct stat st;
-	off_t size;
-
-	vol->path = path;
-	vol->fd = open(path, O_RDONLY | O_NONBLOCK);
-	if (vol->fd < 0 || fstat(vol->fd, &st))
-		die_errno("cannot open %s", path);
-	if (!S_ISREG(st.st_mode) && !S_ISBLK(st.st_mode))
-		die("%s is neither a file nor a block device", path);
-	size = lseek(vol->fd, 0, SEEK_END);
-	if (size < 0 || fcntl(vol->fd, F_SETFL, 0))
-		die_errno("cannot read %s", path);
-	vol->size = size;
-	posix_fadvise(vol->fd, 0, 0, POSIX_FADV_SEQUENTIAL);
-}
-
 int main(int argc, char **argv)
 {
 	struct volume vol = {};
@@ -66,15 +73,19 @@ int main(int argc, char **argv)
 	options_parse(&opt, argc, argv);
 	prepare_process();
 	volume_open(&vol, opt.volume);
-	output_check(&opt);
+	if (!opt.verify)
+		output_check(&opt);
 
 	if (opt.plain)
 		plain_open(&vol, &opt);
 	else
 		luks_open(&vol, &opt);
-	status = copy_volume(&vol, &opt);
+	if (opt.verify && !vol.segments[0].cipher.tag_size)
+		die("%s has no tags, so nothing can be verified", vol.path);
+	if (opt.plain || opt.header)
+		contents_check_key(&vol);
 
-	for (size_t i = 0; i < vol.count; i++)
-		segment_free(&vol.segments[i]);
+	status = copy_volume(&vol, &opt);
+	volume_close(&vol);
 	return status;
 }

@@ -4,30 +4,55 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "rescue.h"
 
-static bool is_stdout(const struct options *opt)
+static bool is_dash(const char *path)
 {
-	return !strcmp(opt->output, "-");
+	return !strcmp(path, "-");
+}
+
+static void protect(const struct options *opt, const struct stat *out, const struct stat *in,
+		    const char *name)
+{
+	if (storage_overlaps(out, in))
+		die("writing to %s would damage %s; choose another output",
+		    is_dash(opt->output) ? "standard output" : opt->output, name);
 }
 
 /* Not even --force lets the output land on something that the rescue reads. */
 static void protect_inputs(const struct options *opt, const struct stat *out)
 {
-	const char *const inputs[] = {
-		opt->volume, opt->header, opt->key_file, opt->volume_key_file,
-	};
+	const char *key = opt->key_file.path ?: opt->volume_key_file ?: "-";
+	const char *const inputs[] = { opt->volume, opt->header, is_dash(key) ? NULL : key };
+	struct stat in;
 
-	for (size_t i = 0; i < sizeof(inputs) / sizeof(*inputs); i++) {
-		struct stat in;
+	for (size_t i = 0; i < COUNT(inputs); i++)
+		if (inputs[i] && !stat(inputs[i], &in))
+			protect(opt, out, &in, inputs[i]);
+	if (!fstat(STDIN_FILENO, &in) && (S_ISREG(in.st_mode) || S_ISBLK(in.st_mode)))
+		protect(opt, out, &in, "the file on standard input");
+}
 
-		if (inputs[i] && !stat(inputs[i], &in) && storage_overlaps(out, &in))
-			die("writing to %s would damage %s; choose another output",
-			    is_stdout(opt) ? "standard output" : opt->output, inputs[i]);
-	}
+static enum output_kind kind_of(const struct stat *st)
+{
+	if (S_ISREG(st->st_mode))
+		return OUTPUT_FILE;
+	return S_ISBLK(st->st_mode) ? OUTPUT_DEVICE : OUTPUT_STREAM;
+}
+
+static void check_existing(const struct options *opt, const struct stat *out)
+{
+	enum output_kind kind = kind_of(out);
+
+	protect_inputs(opt, out);
+	if (opt->resume && kind == OUTPUT_STREAM)
+		die("--resume needs a file or a block device, and %s is neither", opt->output);
+	if (opt->force || (opt->resume && kind == OUTPUT_FILE))
+		return;
+	die("%s exists; choose another name, %sor overwrite it with --force", opt->output,
+	    kind == OUTPUT_FILE ? "finish it with --resume, " : "");
 }
 
 /* Fail early, before the user has typed a passphrase. This changes nothing. */
@@ -36,7 +61,7 @@ void output_check(const struct options *opt)
 	struct stat out, volume;
 	const char *directory;
 
-	if (is_stdout(opt)) {
+	if (is_dash(opt->output)) {
 		if (isatty(STDOUT_FILENO))
 			die("standard output is a terminal; redirect it, or name a file");
 		if (!fstat(STDOUT_FILENO, &out))
@@ -44,10 +69,7 @@ void output_check(const struct options *opt)
 		return;
 	}
 	if (!stat(opt->output, &out)) {
-		protect_inputs(opt, &out);
-		if (!opt->force)
-			die("%s exists; choose another name, or overwrite it with --force",
-			    opt->output);
+		check_existing(opt, &out);
 		return;
 	}
 	directory = dirname(strdupa(opt->output));
@@ -58,40 +80,57 @@ void output_check(const struct options *opt)
 		    opt->output, opt->volume);
 }
 
-static int open_existing(const struct options *opt, uint64_t size)
+/* This cannot work on another user's file, or on a file system such as FAT. */
+static void make_private(int fd, const char *path)
 {
-	/* Without O_CREAT, O_EXCL refuses a block device that is mounted or mapped. */
-	int fd = open(opt->output, O_WRONLY | O_EXCL);
 	struct stat st;
 
-	if (fd < 0 || fstat(fd, &st))
-		die_errno("cannot open %s", opt->output);
-	protect_inputs(opt, &st);
-
-	if (S_ISBLK(st.st_mode)) {
-		off_t room = lseek(fd, 0, SEEK_END);
-
-		if (room < 0 || lseek(fd, 0, SEEK_SET))
-			die_errno("cannot measure %s", opt->output);
-		if ((uint64_t)room < size)
-			die("%s is too small: it has %jd bytes, and %" PRIu64 " are needed",
-			    opt->output, (intmax_t)room, size);
-	}
-	if (S_ISREG(st.st_mode) && ftruncate(fd, 0))
-		die_errno("cannot overwrite %s", opt->output);
-	return fd;
+	fchmod(fd, 0600);
+	if (!fstat(fd, &st) && st.st_mode & 0077)
+		warnx("WARNING: cannot make %s private: other users may read the plaintext", path);
 }
 
-int output_open(const struct options *opt, uint64_t size)
+static void open_existing(struct output *out, const struct volume *vol, const struct options *opt)
 {
-	int fd;
+	uint64_t needed = out->end - out->pos;
+	struct stat st;
+	off_t size;
 
-	if (is_stdout(opt))
-		return STDOUT_FILENO;
-	fd = open(opt->output, O_WRONLY | O_CREAT | O_EXCL, 0600);
-	if (fd < 0 && errno == EEXIST && opt->force)
-		return open_existing(opt, size);
-	if (fd < 0)
+	/* Without O_CREAT, O_EXCL refuses a block device that is mounted or mapped. */
+	out->fd = open(opt->output, (opt->resume ? O_RDWR : O_WRONLY) | O_EXCL);
+	if (out->fd < 0 || fstat(out->fd, &st))
+		die_errno("cannot open %s", opt->output);
+	check_existing(opt, &st);
+	out->kind = kind_of(&st);
+	if (out->kind == OUTPUT_STREAM)
+		return;
+
+	size = lseek(out->fd, 0, SEEK_END);
+	if (size < 0)
+		die_errno("cannot measure %s", opt->output);
+	if (out->kind == OUTPUT_DEVICE && (uint64_t)size < needed)
+		die("%s is too small: it has %jd bytes, and %" PRIu64 " are needed",
+		    opt->output, (intmax_t)size, needed);
+	if (opt->resume)
+		resume_find(out, vol, opt, size);
+	else if (out->kind == OUTPUT_FILE && ftruncate(out->fd, 0))
+		die_errno("cannot overwrite %s", opt->output);
+}
+
+/* @out comes with the range to copy. Afterwards, its pos is where writing starts. */
+void output_open(struct output *out, const struct volume *vol, const struct options *opt)
+{
+	if (is_dash(opt->output)) {
+		out->kind = OUTPUT_STREAM;
+		out->fd = STDOUT_FILENO;
+		return;
+	}
+	out->kind = OUTPUT_FILE;
+	out->fd = open(opt->output, O_WRONLY | O_CREAT | O_EXCL, 0600);
+	if (out->fd < 0 && errno == EEXIST)
+		open_existing(out, vol, opt);
+	else if (out->fd < 0)
 		die_errno("cannot create %s", opt->output);
-	return fd;
+	if (out->kind == OUTPUT_FILE)
+		make_private(out->fd, opt->output);
 }

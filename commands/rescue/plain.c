@@ -1,65 +1,114 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Volumes with no header, made by "cryptsetup open --type plain" or by dmsetup */
-
-#include <string.h>
+/* Volumes with no header, made by "cryptsetup open --type plain", by systemd or by dmsetup */
 
 #include "rescue.h"
 
-static struct secret hash_passphrase(const struct options *opt, size_t size)
+#define DEFAULT_KEY_SIZE	32
+
+static bool key_is_in_a_file(const struct options *opt)
 {
-	struct crypt_params_plain params = { .hash = opt->hash };
-	struct secret passphrase, key = secret_new(size);
+	return opt->key_file.path && strcmp(opt->key_file.path, "-");
+}
+
+static bool is_hash(const char *name)
+{
+	return name && strcmp(name, "plain");
+}
+
+/* Make a key of @size bytes from @passphrase, which is freed. With no hash, cut or pad it. */
+static struct secret derive_key(const char *hash, struct secret passphrase, size_t size)
+{
+	struct crypt_params_plain params = { .hash = hash };
+	struct secret key = secret_new(size);
 	struct crypt_device *cd;
 
-	/* cryptsetup's default has changed over time, and a wrong guess would go unnoticed. */
-	if (!opt->hash)
-		errx(STATUS_USAGE,
-		     "a plain passphrase needs --hash: ripemd160 was the default, sha256 is now");
-	passphrase = passphrase_read(opt);
-
 	/* For this type, crypt_format() writes nothing and uses no device or cipher. */
-	if (!strcmp(opt->hash, "plain"))
+	if (!is_hash(hash))
 		memcpy(key.data, passphrase.data, min_u64(size, passphrase.size));
 	else if (crypt_init(&cd, NULL) ||
 		 crypt_format(cd, CRYPT_PLAIN, "aes", "ecb", NULL, NULL, size, &params) ||
 		 crypt_volume_key_get(cd, CRYPT_ANY_SLOT, key.data, &key.size,
 				      passphrase.data, passphrase.size) < 0)
-		die("cannot hash the passphrase with %s", opt->hash);
+		die("cannot hash the passphrase with %s", hash);
 	else
 		crypt_free(cd);
 	crypt_safe_free(passphrase.data);
 	return key;
 }
 
-static struct secret read_key(const struct options *opt)
+/* systemd takes as much of a key file as the key has bytes, or all of a shorter one. */
+static struct secret read_as_systemd(const struct key_file *file, size_t size)
 {
-	size_t size = opt->key_size / 8;
+	struct stat st;
+
+	if (!stat(file->path, &st) && S_ISREG(st.st_mode) && (uint64_t)st.st_size > file->offset)
+		size = min_u64(size, st.st_size - file->offset);
+	return secret_from_file(file->path, file->offset, size);
+}
+
+static struct secret read_key(const struct options *opt, size_t size)
+{
+	struct key_file file = opt->key_file;
 
 	if (opt->volume_key_file)
 		return secret_from_file(opt->volume_key_file, 0, size);
-	if (!opt->key_file || !strcmp(opt->key_file, "-"))
-		return hash_passphrase(opt, size);
-	if (opt->hash)
-		warnx("ignoring --hash, as cryptsetup does when the key is in a file");
-	return secret_from_file(opt->key_file, opt->keyfile_offset, size);
+	if (key_is_in_a_file(opt) && opt->systemd)
+		return derive_key(opt->hash, read_as_systemd(&file, size), size);
+	if (key_is_in_a_file(opt))
+		return secret_from_file(file.path, file.offset, size);
+
+	/* cryptsetup's default has changed over time, and a wrong guess would go unnoticed. */
+	if (!opt->hash)
+		bad_usage("a plain passphrase needs --hash: ripemd160 was the default, sha256 is now");
+	/* Unhashed, a key file is the key, and --keyfile-size is ignored. */
+	if (file.path && !is_hash(opt->hash))
+		file.size = size;
+	return derive_key(opt->hash, passphrase_read(&file, "Enter", opt->volume), size);
+}
+
+static void set_key(struct volume *vol, const struct secret *key)
+{
+	cipher_set_key(&vol->segments[0].cipher, key);
+	volume_forget();
+}
+
+/* Given a key file and a hash, cryptsetup ignores the hash, and systemd does not. */
+static void rule_out_systemd(struct volume *vol, const char *hash, const struct secret *key)
+{
+	struct secret hashed = secret_new(key->size);
+
+	memcpy(hashed.data, key->data, key->size);
+	hashed = derive_key(hash, hashed, key->size);
+	set_key(vol, &hashed);
+	crypt_safe_free(hashed.data);
+	if (contents_are_known(vol))
+		errx(STATUS_WRONG_KEY, "%s opens if the key file is hashed: add --systemd", vol->path);
+	warnx("ignoring --hash, as cryptsetup does when the key is in a file; see --systemd");
 }
 
 void plain_open(struct volume *vol, const struct options *opt)
 {
 	struct segment *seg = &vol->segments[vol->count++];
+	const char *problem = cipher_parse(&seg->cipher, opt->cipher, NULL);
 	struct secret key;
 
-	if (!segment_set_cipher(seg, opt->cipher) || seg->kind != SEGMENT_GEM)
-		die("%s is not KohiNoor or DaryaiNoor with a plain, plain64 or plain64be IV",
-		    opt->cipher);
+	if (problem || !seg->cipher.algorithm)
+		die("cannot read %s: %s", opt->cipher, problem ?: "it is not one of gemcrypt's");
 	seg->offset = opt->offset * SECTOR_SIZE;
 	seg->size = TO_THE_END;
 	seg->iv_offset = opt->skip;
 	seg->sector_size = opt->sector_size;
 	seg->iv_large_sectors = opt->iv_large_sectors;
+	if (cipher_has_records(&seg->cipher))
+		volume_load_integrity(vol, opt);
+	seg->sector_size = seg->sector_size ?: SECTOR_SIZE;
+	volume_measure(vol);
 
-	key = read_key(opt);
-	segment_set_key(seg, &key);
+	key = read_key(opt, (opt->key_size ?: DEFAULT_KEY_SIZE) + seg->cipher.hmac_key_size);
+	if (key_is_in_a_file(opt) && is_hash(opt->hash) && !opt->systemd)
+		rule_out_systemd(vol, opt->hash, &key);
+	set_key(vol, &key);
 	crypt_safe_free(key.data);
-	warnx("plain mode cannot tell a wrong key or option: check the output");
+	if (!seg->cipher.tag_size)
+		warnx("plain mode cannot tell a wrong key or option: check the output");
 }

@@ -1,27 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * gemcrypt-rescue reads a KohiNoor or DaryaiNoor volume in user space.
+ * gemcrypt-rescue reads a volume in user space.
  *
  * luks.c or plain.c describes the volume as a list of segments, the way a
- * device-mapper table would, and copy.c writes their plaintext to the file that
- * output.c has vetted. Errors are fatal: they print a message and exit.
+ * device-mapper table would. volume.c reads their plaintext, and copy.c writes
+ * it to the file that output.c has vetted. Errors are fatal: they print a
+ * message and exit.
  */
 #ifndef GEMCRYPT_RESCUE_H
 #define GEMCRYPT_RESCUE_H
 
-#include <err.h>
-#include <inttypes.h>
-#include <stdbool.h>
-#include <stddef.h>
 #include <sys/stat.h>
 
-#include <libcryptsetup.h>
+#include "../common/common.h"
+#include "gemcrypt.h"
+#include "integrity.h"
 
-#define SECTOR_SIZE	512
-#define MAX_SECTOR_SIZE	4096
-#define MAX_KEY_SIZE	64
+#define CHUNK_SIZE	(1 << 20)	/* the most that is read at once */
+#define MAX_KEY_SIZE	1024		/* a cipher's and HMAC's together */
 #define MAX_SEGMENTS	32
 #define TO_THE_END	UINT64_MAX
+
+#define COUNT(array)	(sizeof(array) / sizeof(*(array)))
 
 enum status {
 	STATUS_OK,
@@ -31,42 +31,52 @@ enum status {
 	STATUS_INCOMPLETE,
 };
 
-#define die(...)	errx(STATUS_FAILED, __VA_ARGS__)
-#define die_errno(...)	err(STATUS_FAILED, __VA_ARGS__)
+#define bad_usage(...)	errx(STATUS_USAGE, __VA_ARGS__)
 
 struct options {
 	const char *volume, *output, *header;
-	const char *key_file, *volume_key_file;
-	uint64_t keyfile_offset, keyfile_size;
+	struct key_file key_file;
+	const char *volume_key_file;
+	uint64_t key_size;		/* in bytes, or 0 */
 	uint64_t start, length;
-	bool force, skip_unreadable;
+	uint64_t resume_at;		/* or TO_THE_END */
+	bool force, resume, skip_unreadable, verify;
 
 	/* Plain mode, in the units of cryptsetup's options of the same names */
-	bool plain, iv_large_sectors;
+	bool plain, iv_large_sectors, systemd;
 	const char *cipher, *hash;
-	uint64_t key_size, offset, skip, sector_size;
+	uint64_t offset, skip, sector_size;
+};
+
+enum iv_mode { IV_PLAIN, IV_PLAIN64, IV_PLAIN64BE, IV_BENBI, IV_NULL, IV_RANDOM };
+
+struct cipher {
+	const struct gemcrypt_algorithm *algorithm;	/* NULL for AES-XTS */
+	enum iv_mode iv_mode;
+	size_t iv_size;
+	const struct evp_md_st *hmac;			/* or NULL */
+	size_t hmac_key_size;
+	size_t tag_size;				/* 0 if it does not authenticate */
+
+	struct gemcrypt_key *key;
+	struct evp_cipher_ctx_st *xts;
+	struct secret hmac_key;
 };
 
 enum segment_kind {
-	SEGMENT_GEM,
-	SEGMENT_XTS,	/* the other side of an unfinished reencryption */
-	SEGMENT_CLEAR,	/* the same, when encrypting or decrypting in place */
+	SEGMENT_CRYPT,
+	SEGMENT_CLEAR,	/* one side of an unfinished encryption or decryption in place */
 	SEGMENT_TORN,	/* being reencrypted when the machine stopped */
 };
 
-enum iv_mode { IV_PLAIN, IV_PLAIN64, IV_PLAIN64BE };
-
 struct segment {
 	enum segment_kind kind;
-	uint64_t offset;	/* in the volume, in bytes */
-	uint64_t size;		/* in bytes, or TO_THE_END */
-	uint64_t iv_offset;	/* in units of SECTOR_SIZE */
+	uint64_t offset;		/* in the volume, in bytes */
+	uint64_t size;			/* of the plaintext, in bytes, or TO_THE_END */
+	uint64_t iv_offset;		/* in units of SECTOR_SIZE */
 	size_t sector_size;
-	enum iv_mode iv_mode;
 	bool iv_large_sectors;
-	const char *gem_name;
-	struct gemcrypt_key *gem;
-	struct evp_cipher_ctx_st *xts;
+	struct cipher cipher;
 };
 
 struct volume {
@@ -75,18 +85,38 @@ struct volume {
 	uint64_t size;
 	struct segment segments[MAX_SEGMENTS];
 	size_t count;
+
+	/* With dm-integrity, which lies under a lone segment; else NULL */
+	struct integrity *integrity;
+	struct journal *journal;
+	bool journal_lost;
+
+	/* From volume_measure() */
+	uint64_t data_size;		/* the plaintext that is there */
+	bool truncated;
+	size_t odd_bytes;		/* past the last whole sector */
 };
 
-/* Held in memory from crypt_safe_alloc(), which crypt_safe_free() wipes */
-struct secret {
-	char *data;
+/* Beside an errno from the disk, what can stand in the way of a sector */
+#define FAULT_TAG	(-1)
+#define FAULT_TORN	(-2)
+
+/* A stretch of plaintext, or of sectors that have the same fault */
+struct extent {
+	const uint8_t *data;
 	size_t size;
+	int fault;
 };
 
-static inline uint64_t min_u64(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
+enum output_kind { OUTPUT_NONE, OUTPUT_STREAM, OUTPUT_FILE, OUTPUT_DEVICE };
+
+/* Positions are the plaintext's. */
+struct output {
+	enum output_kind kind;
+	int fd;
+	uint64_t pos, end;		/* what is left to write */
+	uint64_t kept;			/* an earlier run got this far */
+};
 
 /* options.c */
 void options_parse(struct options *opt, int argc, char **argv);
@@ -95,17 +125,29 @@ void options_parse(struct options *opt, int argc, char **argv);
 void luks_open(struct volume *vol, const struct options *opt);
 void plain_open(struct volume *vol, const struct options *opt);
 
-/* secret.c */
-struct secret secret_new(size_t size);
-struct secret secret_from_file(const char *path, uint64_t offset, size_t size);
-bool passphrase_is_typed(const struct options *opt);
-struct secret passphrase_read(const struct options *opt);
+/* cipher.c */
+bool cipher_is_ours(const char *spec);
+const char *cipher_parse(struct cipher *cipher, const char *spec, const char *integrity);
+bool cipher_has_records(const struct cipher *cipher);
+bool cipher_set_record_size(struct cipher *cipher, size_t size);
+void cipher_set_key(struct cipher *cipher, const struct secret *key);
+void cipher_free_key(struct cipher *cipher);
+bool segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
+		     uint64_t pos);
 
-/* segment.c */
-bool segment_set_cipher(struct segment *seg, const char *spec);
-void segment_set_key(struct segment *seg, const struct secret *key);
-void segment_decrypt(const struct segment *seg, uint8_t *buf, size_t len, uint64_t pos);
-void segment_free(struct segment *seg);
+/* volume.c */
+int input_open(const char *path);
+void volume_open(struct volume *vol, const char *path);
+void volume_load_integrity(struct volume *vol, const struct options *opt);
+void volume_measure(struct volume *vol);
+struct extent volume_read(const struct volume *vol, uint64_t pos, uint64_t end);
+void volume_forget(void);
+void volume_close(struct volume *vol);
+
+/* contents.c */
+uint64_t contents_size(const struct volume *vol);
+bool contents_are_known(const struct volume *vol);
+void contents_check_key(const struct volume *vol);
 
 /* storage.c */
 bool storage_overlaps(const struct stat *a, const struct stat *b);
@@ -113,14 +155,13 @@ bool storage_rests_on(const struct stat *upper, const struct stat *lower);
 
 /* output.c */
 void output_check(const struct options *opt);
-int output_open(const struct options *opt, uint64_t size);
+void output_open(struct output *out, const struct volume *vol, const struct options *opt);
+
+/* resume.c */
+void resume_find(struct output *out, const struct volume *vol, const struct options *opt,
+		 uint64_t size);
 
 /* copy.c */
 enum status copy_volume(const struct volume *vol, const struct options *opt);
-
-/* progress.c */
-void progress_start(uint64_t total);
-void progress_update(uint64_t done);
-void progress_break(void);
 
 #endif /* GEMCRYPT_RESCUE_H */

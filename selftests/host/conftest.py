@@ -2,8 +2,11 @@
 """Show the fixtures' progress, and skip for want of a tool anywhere but in CI."""
 
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
+from rescue_desk import Desk
 
 from lab import cache
 from lab.host import Missing
@@ -20,3 +23,9 @@ def pytest_runtest_makereport(item, call):
     if call.excinfo and call.excinfo.errisinstance(Missing) and os.environ.get("CI") != "true":
         report.outcome = "skipped"
         report.longrepr = (str(item.path), item.location[1], str(call.excinfo.value))
+
+
+@pytest.fixture
+def desk():
+    with tempfile.TemporaryDirectory() as name:
+        yield Desk(Path(name))

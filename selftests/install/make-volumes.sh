@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # In a guest: have cryptsetup and dm-crypt write /share/data to volumes of every shape, for
-# gemcrypt-rescue to read back on the host.  lab/volumes.py supplies the other files.
+# gemcrypt-rescue to read back on the host.  runners/volumes.py supplies the other files.
 set -Eeu -o pipefail
 cp -R /share /tmp/volumes	# loop devices need a local file system
 cd /tmp/volumes
@@ -39,6 +39,7 @@ luks daryainoor-512 2048 --cipher "$DARYAINOOR" --sector-size 512 --volume-key-f
 luks daryainoor-4096 2056 --cipher "$DARYAINOOR" --sector-size 4096 --key-size 128
 luks kohinoor-1024 4096 --cipher "$KOHINOOR" --sector-size 1024 --key-size 192
 luks kohinoor-2048 2048 --cipher "${KOHINOOR}be" --sector-size 2048
+luks kohinoor-128 2048 --cipher "$KOHINOOR" --key-size 128 --volume-key-file key
 cryptsetup luksAddKey --key-file passphrase --pbkdf argon2id --pbkdf-memory 1024 \
 	--pbkdf-force-iterations 4 --new-key-slot 5 daryainoor-512 second-passphrase
 
@@ -81,7 +82,7 @@ interrupt() {
 	losetup -d "$loop"
 }
 
-# begin NAME OPTION...: stock cryptsetup reencrypts from our ciphers, though not to them.
+# begin NAME OPTION...: cryptsetup 2.6 reencrypts from our ciphers, though not to them.
 begin() {
 	cryptsetup reencrypt -q --init-only --force-offline-reencrypt --key-file passphrase \
 		"${@:2}" "$1"

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What dm-crypt does to a sector: cipher specifications, IVs, tags and decryption */
+
+#include <errno.h>
+#include <stdio.h>
+
+#include <openssl/hmac.h>
+
+#include "rescue.h"
+
+#define MAX_IV_SIZE	32
+#define XTS_IV_SIZE	16
+
+/*
+ * dm-crypt refuses essiv, eboiv and elephant with our ciphers. lmk and tcw assume
+ * CBC and its 16-byte IV, and with any other they have no format to read.
+ */
+static const char *const iv_names[] = {
+	[IV_PLAIN]	= "plain",
+	[IV_PLAIN64]	= "plain64",
+	[IV_PLAIN64BE]	= "plain64be",
+	[IV_BENBI]	= "benbi",
+	[IV_NULL]	= "null",
+	[IV_RANDOM]	= "random",
+};
+
+/* Whether @spec mentions one of our algorithms, in any spelling */
+bool cipher_is_ours(const char *spec)
+{
+	for (size_t i = 0; gemcrypt_algorithm_by_index(i); i++)
+		if (strstr(spec, gemcrypt_algorithm_by_index(i)->name))
+			return true;
+	return false;
+}
+
+static char *skip_prefix(char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) ? text : text + strlen(prefix);
+}
+
+/* Cut @text at its last @separator, and return what followed. */
+static const char *cut_last(char *text, char separator)
+{
+	char *rest = strrchr(text, separator);
+
+	if (!rest)
+		return "";
+	*rest = '\0';
+	return rest + 1;
+}
+
+static const char *parse_integrity(struct cipher *cipher, const char *integrity)
+{
+	bool aead = cipher->algorithm->type == GEMCRYPT_AEAD;
+	char hash[32];
+
+	if (!integrity || !strcmp(integrity, aead ? "aead" : "none"))
+		return NULL;
+	if (!aead && sscanf(integrity, "hmac(%31[^)])", hash) == 1)
+		cipher->hmac = EVP_get_digestbyname(hash);
+	if (!cipher->hmac)
+		return "that kind of integrity is not supported with it";
+	cipher->hmac_key_size = EVP_MD_size(cipher->hmac);
+	return NULL;
+}
+
+/*
+ * @spec is aes-NAME-IV, [capi:]NAME(aes)-IV or capi:authenc(hmac(HASH),NAME(aes))-IV,
+ * and @integrity is a LUKS2 header's word for the tags, or NULL. Returns why we cannot
+ * run that, or NULL.
+ */
+const char *cipher_parse(struct cipher *cipher, const char *spec, const char *integrity)
+{
+	char copy[128], *name, *inner;
+	const char *iv;
+
+	if (!strcmp(spec, "aes-xts-plain64") || !strcmp(spec, "capi:xts(aes)-plain64")) {
+		cipher->iv_mode = IV_PLAIN64;
+		cipher->iv_size = XTS_IV_SIZE;
+		return NULL;
+	}
+	snprintf(copy, sizeof(copy), "%s", spec);
+	name = skip_prefix(copy, "capi:");
+	cut_last(name, ':');	/* our IV modes ignore their options */
+	iv = cut_last(name, '-');
+	inner = skip_prefix(name, "authenc(");
+	if (inner != name && !integrity) {
+		cut_last(inner, ')');
+		integrity = strsep(&inner, ",");
+		name = inner ?: "";
+	}
+
+	cipher->algorithm = gemcrypt_algorithm_by_name(skip_prefix(name, "aes-"));
+	if (!cipher->algorithm)
+		return "it is not one of gemcrypt's, followed by an IV mode";
+	cipher->iv_size = cipher->algorithm->iv_size;
+	for (cipher->iv_mode = 0; cipher->iv_mode < COUNT(iv_names); cipher->iv_mode++)
+		if (!strcmp(iv, iv_names[cipher->iv_mode]))
+			return parse_integrity(cipher, integrity);
+	return "the IV modes are plain64, plain, plain64be, benbi, null and random";
+}
+
+/* A sector's record is its tag, if any, and then its IV, if that is random. */
+bool cipher_has_records(const struct cipher *cipher)
+{
+	return cipher->hmac || cipher->iv_mode == IV_RANDOM ||
+	       (cipher->algorithm && cipher->algorithm->type == GEMCRYPT_AEAD);
+}
+
+/* Returns false if the cipher cannot have written records of this size. */
+bool cipher_set_record_size(struct cipher *cipher, size_t size)
+{
+	size_t stored_iv = cipher->iv_mode == IV_RANDOM ? cipher->iv_size : 0;
+
+	if (size < stored_iv)
+		return false;
+	cipher->tag_size = size - stored_iv;
+	/* HMAC is cut to whatever room the IV leaves. */
+	if (cipher->hmac)
+		return cipher->tag_size <= (size_t)EVP_MD_size(cipher->hmac);
+	return cipher->tag_size == cipher->algorithm->tag_size;
+}
+
+static void set_xts_key(struct cipher *cipher, const struct secret *key)
+{
+	cipher->xts = EVP_CIPHER_CTX_new();
+	if (!cipher->xts || (key->size != 32 && key->size != 64) ||
+	    !EVP_DecryptInit_ex(cipher->xts,
+				key->size == 32 ? EVP_aes_128_xts() : EVP_aes_256_xts(),
+				NULL, (const uint8_t *)key->data, NULL))
+		die("cannot use a %zu-bit key with AES-XTS", 8 * key->size);
+}
+
+/* HMAC's key follows the cipher's. */
+void cipher_set_key(struct cipher *cipher, const struct secret *key)
+{
+	size_t size = key->size - min_u64(key->size, cipher->hmac_key_size);
+
+	cipher_free_key(cipher);
+	if (!cipher->algorithm) {
+		set_xts_key(cipher, key);
+		return;
+	}
+	errno = -gemcrypt_key_new(&cipher->key, cipher->algorithm->name, key->data, size);
+	if (errno)
+		die_errno("cannot use a %zu-bit key with %s", 8 * size, cipher->algorithm->name);
+	if (cipher->hmac) {
+		cipher->hmac_key = secret_new(cipher->hmac_key_size);
+		memcpy(cipher->hmac_key.data, key->data + size, cipher->hmac_key_size);
+	}
+}
+
+void cipher_free_key(struct cipher *cipher)
+{
+	gemcrypt_key_free(cipher->key);
+	EVP_CIPHER_CTX_free(cipher->xts);
+	crypt_safe_free(cipher->hmac_key.data);
+}
+
+/* The IV counts 512-byte units whatever the sector's size, unless told otherwise. */
+static void make_iv(const struct segment *seg, uint8_t *iv, const uint8_t *record, uint64_t pos)
+{
+	const struct cipher *cipher = &seg->cipher;
+	uint64_t n = seg->iv_offset + pos / SECTOR_SIZE;
+	uint8_t *field = iv;
+
+	if (seg->iv_large_sectors)
+		n /= seg->sector_size / SECTOR_SIZE;
+	memset(iv, 0, cipher->iv_size);
+
+	switch (cipher->iv_mode) {
+	case IV_RANDOM:
+		memcpy(iv, record + cipher->tag_size, cipher->iv_size);
+		return;
+	case IV_NULL:
+		return;
+	case IV_PLAIN:
+		n = htole64(n & UINT32_MAX);
+		break;
+	case IV_PLAIN64:
+		n = htole64(n);
+		break;
+	case IV_BENBI:
+	case IV_PLAIN64BE:
+		/* benbi counts the cipher's blocks from 1, and ours declare a block of one byte. */
+		n = htobe64(cipher->iv_mode == IV_BENBI ? n * SECTOR_SIZE + 1 : n);
+		field += cipher->iv_size - sizeof(n);
+		break;
+	}
+	memcpy(field, &n, sizeof(n));
+}
+
+static bool hmac_matches(const struct cipher *cipher, const uint8_t *message, size_t size,
+			 const uint8_t *tag)
+{
+	uint8_t mac[EVP_MAX_MD_SIZE];
+
+	if (!HMAC(cipher->hmac, cipher->hmac_key.data, cipher->hmac_key.size, message, size, mac,
+		  NULL))
+		die("OpenSSL cannot compute the volume's HMAC");
+	return !CRYPTO_memcmp(mac, tag, cipher->tag_size);
+}
+
+static bool decrypt(const struct cipher *cipher, uint8_t *sector, int size, const uint8_t *iv)
+{
+	if (cipher->algorithm)
+		return gemcrypt_decrypt(cipher->key, sector, size, sector, size, iv,
+					cipher->iv_size) == size;
+	return EVP_DecryptInit_ex(cipher->xts, NULL, NULL, NULL, iv) &&
+	       EVP_DecryptUpdate(cipher->xts, sector, &size, sector, size);
+}
+
+/*
+ * Decrypt, in place, the sector from byte @pos of the segment. Returns false if
+ * it fails its tag, which covers the AAD and the ciphertext:
+ *
+ *	AAD = le64(@pos / 512) || IV
+ */
+bool segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
+		     uint64_t pos)
+{
+	const struct cipher *cipher = &seg->cipher;
+	uint8_t aad[sizeof(uint64_t) + MAX_IV_SIZE + MAX_SECTOR_SIZE + MAX_RECORD_SIZE];
+	uint8_t *iv = aad + sizeof(uint64_t), *sealed = iv + cipher->iv_size;
+	uint64_t number = htole64(pos / SECTOR_SIZE);
+	size_t size = seg->sector_size;
+
+	make_iv(seg, iv, record, pos);
+	if (cipher->tag_size) {
+		memcpy(aad, &number, sizeof(number));
+		memcpy(sealed, sector, size);
+		memcpy(sealed + size, record, cipher->tag_size);
+		if (!cipher->hmac)
+			return gemcrypt_open_with_nonce(cipher->key, sector, size, sealed,
+							size + cipher->tag_size, aad, sealed - aad,
+							iv, cipher->iv_size) == (ssize_t)size;
+		if (!hmac_matches(cipher, aad, sealed + size - aad, record))
+			return false;
+	}
+	if (!decrypt(cipher, sector, size, iv))
+		die("the cipher refused a sector");
+	return true;
+}

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the plaintext can tell where no header does: its size, and whether the key is right */
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <blkid.h>
+
+#include "rescue.h"
+
+#define EXT_SUPERBLOCK	1024
+#define PATIENCE	(16 << 20)	/* bytes that fail their tags before the user is told */
+
+/*
+ * A header seldom records the volume's size, so an image that was cut between
+ * two sectors looks whole. If it holds ext2, ext3 or ext4, the superblock knows
+ * better. Returns the size that it gives, or 0.
+ */
+uint64_t contents_size(const struct volume *vol)
+{
+	struct extent super = {};
+	uint64_t blocks, log2_kib;
+
+	if (vol->data_size > EXT_SUPERBLOCK)
+		super = volume_read(vol, EXT_SUPERBLOCK, EXT_SUPERBLOCK + SECTOR_SIZE);
+	if (!super.data || le_at(super.data + 0x38, 2) != 0xef53)	/* s_magic */
+		return 0;
+	log2_kib = le_at(super.data + 0x18, 4);				/* s_log_block_size */
+	blocks = le_at(super.data + 0x04, 4);				/* s_blocks_count_lo */
+	if (le_at(super.data + 0x60, 4) & 0x80)				/* INCOMPAT_64BIT */
+		blocks |= le_at(super.data + 0x150, 4) << 32;
+	return log2_kib <= 6 ? blocks << (10 + log2_kib) : 0;
+}
+
+/* Whether libblkid knows what the plaintext starts with. It is shown a copy in memory. */
+bool contents_are_known(const struct volume *vol)
+{
+	uint64_t end = min_u64(vol->data_size, CHUNK_SIZE);
+	int fd = memfd_create("plaintext", 0);
+	blkid_probe probe = blkid_new_probe();
+	struct extent extent;
+	bool known;
+
+	known = probe && !ftruncate(fd, vol->data_size);
+	for (uint64_t pos = 0; known && pos < end; pos += extent.size) {
+		extent = volume_read(vol, pos, end);
+		/* Leave a failing disk's retries to the copy. */
+		if (extent.fault || pwrite(fd, extent.data, extent.size, pos) < 0)
+			break;
+	}
+	known = known && !blkid_probe_set_device(probe, fd, 0, 0) &&
+		!blkid_probe_enable_partitions(probe, true) && !blkid_do_fullprobe(probe);
+	blkid_free_probe(probe);
+	close(fd);
+	return known;
+}
+
+static void find_good_tag(const struct volume *vol)
+{
+	struct extent extent;
+	uint64_t failed = 0;
+
+	for (uint64_t pos = 0; pos < vol->data_size; pos += extent.size) {
+		extent = volume_read(vol, pos, vol->data_size);
+		/* A read error is for the copy to report. */
+		if (extent.fault != FAULT_TAG)
+			return;
+		if (failed < PATIENCE && failed + extent.size >= PATIENCE)
+			warnx("no sector has passed its tag so far; is the key right? Still looking");
+		failed += extent.size;
+	}
+	if (failed)
+		errx(STATUS_WRONG_KEY,
+		     "no sector of %s passes its tag: the key, the cipher or the header is wrong",
+		     vol->path);
+}
+
+/* For a key that no header on the volume itself has vouched for */
+void contents_check_key(const struct volume *vol)
+{
+	if (vol->segments[0].cipher.tag_size)
+		find_good_tag(vol);
+	else if (vol->data_size && !contents_are_known(vol))
+		warnx("WARNING: libblkid knows nothing at the start of the plaintext, so it may be %s",
+		      "noise; check the key, and the header or --sector-size, --offset and --hash");
+}
