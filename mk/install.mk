@@ -2,23 +2,26 @@
 #
 # The two ways to install the module and the commands: packages, and DKMS.
 
-DKMS_SOURCES = dkms.conf $(MODULE_SOURCES) $(wildcard packaging/dkms/*.sh)
 DKMS_TREE = /usr/src/gemcrypt-$(GEMCRYPT_VERSION)
 DEB_TREE = build/deb/gemcrypt-$(GEMCRYPT_VERSION)
 
 .PHONY: deb dkms-install dkms-uninstall stage-dkms
 
+# $(call stage-script,FILE IN packaging,MODE,DIRECTORY)
+define stage-script
+install -D -m $(2) /dev/null $(DESTDIR)$(3)/$(notdir $(1))
+packaging/assemble.sh packaging/$(1) >$(DESTDIR)$(3)/$(notdir $(1))
+endef
+
 # DKMS and the initramfs generators look only under /usr, whatever PREFIX is.
 stage-dkms:
-	@for file in $(DKMS_SOURCES); do \
-		case $$file in packaging/dkms/*) mode=755 ;; *) mode=644 ;; esac; \
-		install -D -m $$mode $$file \
-			$(DESTDIR)/usr/src/gemcrypt-$(GEMCRYPT_VERSION)/$$file || exit; \
+	@for file in dkms.conf $(MODULE_SOURCES); do \
+		install -D -m 644 $$file $(DESTDIR)$(DKMS_TREE)/$$file || exit; \
 	done
-	@mkdir -p build
-	packaging/assemble.sh packaging/initramfs/functions.sh >build/functions.sh
-	install -D -m 644 -t $(DESTDIR)/usr/share/gemcrypt build/functions.sh
-	install -D -m 644 -t $(DESTDIR)$(DKMS_TREE)/packaging/initramfs build/functions.sh
+	$(call stage-script,dkms/build-all.sh,755,$(DKMS_TREE)/packaging/dkms)
+	$(call stage-script,dkms/may-remove.sh,755,$(DKMS_TREE)/packaging/dkms)
+	$(call stage-script,dkms/refresh-initramfs.sh,755,$(DKMS_TREE)/packaging/dkms)
+	$(call stage-script,initramfs/functions.sh,644,/usr/share/gemcrypt)
 	install -D packaging/initramfs/initramfs-tools.sh \
 		$(DESTDIR)/usr/share/initramfs-tools/hooks/gemcrypt
 	install -D packaging/initramfs/dracut.sh \
@@ -35,8 +38,8 @@ deb: ## build the packages gemcrypt-dkms and gemcrypt-tools in build/
 dkms-install: tools ## install the module by DKMS, its initramfs hooks and the tools (as root)
 	@rm -rf build/stage
 	@$(MAKE) -s stage-tools stage-dkms DESTDIR=build/stage
-	@build/stage$(DKMS_TREE)/packaging/dkms/setup.sh install build/stage $(GEMCRYPT_VERSION)
+	@packaging/dkms/setup.sh install build/stage
 
 dkms-uninstall: ## undo dkms-install (as root)
 	@$(MAKE) -s stage-dkms DESTDIR=build/stage
-	@build/stage$(DKMS_TREE)/packaging/dkms/setup.sh uninstall
+	@packaging/dkms/setup.sh uninstall build/stage

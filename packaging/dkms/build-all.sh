@@ -1,20 +1,66 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Usage: build-all.sh VERSION
-#
-# Have DKMS install the module for every kernel. By itself it sees only to the running one and
-# the newest, which leaves nothing to fall back on.
+# Have DKMS install the module for every kernel, and rebuild each initramfs. By itself DKMS sees
+# only to the running kernel and the newest, which leaves nothing to fall back on. A kernel for
+# which this fails keeps what it had, and running it again finishes the job.
 set -eu
-# shellcheck source=packaging/initramfs/functions.sh
-. "${0%/*}/../initramfs/functions.sh"
 
-status=0
+. packaging/dkms/previous.sh
+
+dkms_for() {
+	dkms "$1" -m gemcrypt -v @VERSION@ -k "$kernel"
+}
+
+# rename_previous OLD NEW: change the start of the previous module's name.
+rename_previous() {
+	for file in "/lib/modules/$kernel/$GEMCRYPT_PREVIOUS/$1".ko*; do
+		[ ! -e "$file" ] || mv "$file" "${file%/*}/$2.ko${file##*.ko}" || return
+	done
+}
+
+modules() {
+	find "/lib/modules/$kernel/" -name 'gemcrypt.ko*'
+}
+
+# DKMS does not notice when its copy is cut short by a full disk.
+copy_module() {
+	before=$(modules)
+	GEMCRYPT_INSTALLING=1 dkms_for install || return
+	copy=$(modules | grep -vxF "$before") || return 0
+	dkms_for status | grep -qi diff || return 0
+	echo "gemcrypt: $copy is damaged. Is the disk full?" >&2
+	rm "$copy"
+	dkms_for uninstall
+	return 1
+}
+
+install_module() {
+	dkms_for build || return
+	# DKMS would not replace a module of the same version, or else would archive it as the
+	# kernel's own, and put it back on removal.
+	rename_previous gemcrypt aside && copy_module && return
+	rename_previous aside gemcrypt
+	depmod "$kernel"
+	return 1
+}
+
+[ -n "$(dkms status -m gemcrypt -v @VERSION@)" ] || dkms add -m gemcrypt -v @VERSION@
+
+trap 'rename_previous aside gemcrypt; exit 1' HUP INT TERM
+failed=
 for kernel in $(gemcrypt_kernels); do
-	if [ ! -e "/lib/modules/$kernel/build/Makefile" ]; then
-		echo "gemcrypt: Linux $kernel gets no module until its headers are installed." >&2
-	elif ! dkms status -m gemcrypt -v "$1" -k "$kernel" | grep -q ': installed'; then
-		dkms install -m gemcrypt -v "$1" -k "$kernel" || status=1
+	if dkms_for status | grep -q ': installed'; then
+		gemcrypt_take_over "$kernel" || failed="$failed $kernel"
+	elif [ -e "/lib/modules/$kernel/build/Makefile" ]; then
+		install_module && gemcrypt_take_over "$kernel" || failed="$failed $kernel"
+	else
+		echo "gemcrypt: Linux $kernel gets no new module until its headers are installed." >&2
 	fi
 done
-exit $status
+if [ -n "$failed" ]; then
+	echo "gemcrypt: the installation failed for Linux$failed." >&2
+	echo "gemcrypt: each kernel that had a module still has one. Mend the fault above," >&2
+	echo "gemcrypt: and install again." >&2
+	exit 1
+fi

@@ -1,14 +1,17 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Fail if this machine could not boot without the module.
+# Fail if a volume that needs the module is open, or is set up to be opened.
 set -eu
-# shellcheck source=packaging/initramfs/functions.sh
-. "${0%/*}/../initramfs/functions.sh"
 
-volumes=$(gemcrypt_boot_volumes)
-if [ -n "$volumes" ] && [ "${GEMCRYPT_FORCE_REMOVE-}" != 1 ]; then
-	echo "gemcrypt: this machine needs the module to boot, for the volumes: $volumes" >&2
-	echo "gemcrypt: move them to another cipher first, or set GEMCRYPT_FORCE_REMOVE=1." >&2
+. packaging/initramfs/crypttab.sh
+. packaging/initramfs/volumes.sh
+
+[ "${GEMCRYPT_FORCE_REMOVE-}" != 1 ] || exit 0
+volumes=$(gemcrypt_needed '.*')
+if [ -n "$volumes" ]; then
+	echo "gemcrypt: this machine needs the module for the volumes: $volumes" >&2
+	echo "gemcrypt: move them to another cipher, or close them and take them out of" >&2
+	echo "gemcrypt: /etc/crypttab and /etc/gemcrypttab; or set GEMCRYPT_FORCE_REMOVE=1." >&2
 	exit 1
 fi

@@ -1,18 +1,18 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Usage: setup.sh install TREE VERSION
-#        setup.sh uninstall
+# Usage: setup.sh install|uninstall TREE
 #
 # What the Debian packages do, for "make dkms-install" and "make dkms-uninstall". TREE holds the
 # files to install. They are listed in a manifest, so that any version can remove any other.
 set -eu
-here=$(dirname "$0")
-# shellcheck source=packaging/initramfs/functions.sh
-. "$here/../initramfs/functions.sh"
+
+. packaging/dkms/previous.sh
 
 PATH=$PATH:/usr/sbin:/sbin
 MANIFEST=/usr/share/gemcrypt/manifest
+tree=$2
+source=/usr/src/gemcrypt-$(cat VERSION)
 
 die() {
 	echo "gemcrypt: $*" >&2
@@ -25,24 +25,19 @@ kernels_with_headers() {
 	done
 }
 
-# Find out whether the new source compiles while the old modules are still in place.
+# Find out whether the new source compiles while DKMS still has the old one for new kernels.
 trial_build() {
-	trial=$(mktemp -d)
-	trap 'rm -rf "$trial"' EXIT
 	for kernel in $(kernels_with_headers); do
-		cp -R "$1" "$trial/$kernel"
-		make -s -j"$(nproc)" -C "/lib/modules/$kernel/build" M="$trial/$kernel" modules ||
+		cp -R "$tree$source" "$work/$kernel"
+		make -s -j"$(nproc)" -C "/lib/modules/$kernel/build" M="$work/$kernel" modules ||
 			die "this source does not build for Linux $kernel; nothing was changed"
 	done
 }
 
+# Remove the paths on standard input.
 remove_files() {
-	version=$(sed -n 's|^/usr/src/gemcrypt-\(.*\)/dkms.conf$|\1|p' $MANIFEST)
-	if [ -n "$(dkms status -m gemcrypt -v "$version")" ]; then
-		dkms remove -m gemcrypt -v "$version" --all
-	fi
 	# Children sort after their directory. Directories not named for us belong to others.
-	sort -r $MANIFEST | while read -r path; do
+	LC_ALL=C sort -r | while read -r path; do
 		if [ ! -d "$path" ]; then
 			rm -f "$path"
 		elif [ "${path#*gemcrypt}" != "$path" ]; then
@@ -51,32 +46,44 @@ remove_files() {
 	done
 }
 
+# Put each file beside its place, so that a full disk cannot leave half of a hook.
+copy_files() {
+	while read -r path; do
+		mkdir -p "${path%/*}" && cp -P --preserve=mode "$tree$path" "$path.gemcrypt~" || return
+	done <"$work/files"
+}
+
 install_all() {
 	[ -n "$(kernels_with_headers)" ] ||
 		die "no kernel has its headers; on Debian, install linux-headers-$(uname -r)"
+	work=$(mktemp -d)
+	trap 'rm -rf "$work"' EXIT
+	find "$tree" -mindepth 1 -fprintf "$tree$MANIFEST" '/%P\n'
+	find "$tree" ! -type d -printf '/%P\n' >"$work/files"
+	: >"$work/obsolete"
 	if [ -e $MANIFEST ]; then
-		trial_build "$1/usr/src/gemcrypt-$2"
-		remove_files
+		trial_build
+		grep -vxFf "$tree$MANIFEST" $MANIFEST >"$work/obsolete" || true
 	fi
-	mkdir -p "${MANIFEST%/*}"
-	(echo $MANIFEST && cd "$1" && find . -mindepth 1 | cut -c 2-) >$MANIFEST
-	(cd "$1" && find . -type f -printf '%m %P\n') | while read -r mode path; do
-		install -D -m "$mode" "$1/$path" "/$path"
-	done
-	dkms add -m gemcrypt -v "$2"
-	"$here/build-all.sh" "$2"
-	echo "gemcrypt $2 is installed. Run gemcrypt-check before you reboot."
+
+	if ! { copy_files && gemcrypt_retire; }; then
+		sed 's/$/.gemcrypt~/' "$work/files" | remove_files
+		die "the installation failed; each kernel that had a module still has one"
+	fi
+	while read -r path; do
+		mv "$path.gemcrypt~" "$path"
+	done <"$work/files"
+	remove_files <"$work/obsolete"
+	"$source/packaging/dkms/build-all.sh"
+	echo "gemcrypt $(cat VERSION) is installed. Run gemcrypt-check before you reboot."
 }
 
 uninstall_all() {
 	[ -e $MANIFEST ] || die "there is nothing from 'make dkms-install' to remove"
-	"$here/may-remove.sh"
-	remove_files
-	for kernel in $(gemcrypt_kernels); do
-		if gemcrypt_initramfs "$kernel" >/dev/null; then
-			sh -c "$(gemcrypt_initramfs_command "$kernel")"
-		fi
-	done
+	"$tree$source/packaging/dkms/may-remove.sh"
+	gemcrypt_unregister
+	remove_files <$MANIFEST
+	gemcrypt_clean_up
 }
 
 [ "$(id -u)" = 0 ] || die "run this as root"
@@ -89,6 +96,6 @@ umask 022
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
 case $1 in
-install) install_all "$2" "$3" ;;
+install) install_all ;;
 uninstall) uninstall_all ;;
 esac

@@ -1,36 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=dash
 #
-# What the initramfs hooks, the installers and gemcrypt-check all need to know.
+# What the initramfs hooks, the guards and gemcrypt-check all need to know.
 # packaging/assemble.sh makes one file of this and those that it sources.
 
 . packaging/initramfs/crypttab.sh
+. packaging/initramfs/kernels.sh
 . packaging/initramfs/volumes.sh
-
-# Print the release of each kernel that can be booted. A removed kernel often leaves its
-# directory of modules behind, so look for the image.
-gemcrypt_kernels() {
-	local dir image
-
-	for dir in /lib/modules/*; do
-		for image in "/boot/vmlinuz-${dir##*/}" "/boot/vmlinux-${dir##*/}" \
-			"/boot/Image-${dir##*/}" "$dir/vmlinuz"; do
-			if [ -e "$image" ]; then
-				echo "${dir##*/}"
-				break
-			fi
-		done
-	done | sort -V
-}
-
-# gemcrypt_module KERNEL: print the module's file, or "(builtin)". Fail if there is neither.
-gemcrypt_module() {
-	local file
-
-	# modinfo repeats what depmod recorded, even if the file has gone since.
-	file=$(modinfo -k "$1" -F filename gemcrypt 2>/dev/null) &&
-		{ [ -e "$file" ] || [ "$file" = "(builtin)" ]; } && echo "$file"
-}
 
 # gemcrypt_companions KERNEL: print the modules that a volume needs beside ours. None of them is
 # linked to it, so depmod cannot know. They are the device-mapper targets, the code that
@@ -42,28 +18,6 @@ gemcrypt_companions() {
 		crypto-aes aes-ce-cipher crypto-sha512 \
 		crypto-authenc crypto-hmac crypto-sha256 2>/dev/null || true; } |
 		sed -n '\|/drivers/crypto/|d; s|^/.*/\(.*\)\.ko.*|\1|p' | sort -u
-}
-
-# gemcrypt_initramfs KERNEL: print the path of its initramfs, or fail.
-gemcrypt_initramfs() {
-	local image
-
-	for image in "/boot/initrd.img-$1" "/boot/initramfs-$1.img" "/boot/initrd-$1"; do
-		if [ -e "$image" ]; then
-			echo "$image"
-			return
-		fi
-	done
-	return 1
-}
-
-# gemcrypt_initramfs_command KERNEL: print the command that rebuilds its initramfs.
-gemcrypt_initramfs_command() {
-	if command -v update-initramfs >/dev/null; then
-		echo "update-initramfs -u -k $1"
-	else
-		echo "dracut --force $(gemcrypt_initramfs "$1") $1"
-	fi
 }
 
 # gemcrypt_initramfs_modules KERNEL: print all that a hook must add. Fail if the result could

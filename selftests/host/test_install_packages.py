@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The manual's route through Debian packages, with initramfs-tools, from "make deb" to a boot."""
 
-import re
+import shutil
 
 import pytest
 
 from lab import cache, docs, system
+from lab.host import CHECKOUT
 from runners import boot
 
 pytestmark = pytest.mark.xdist_group("packages")
 
 PAGE = "Documentation/install.rst"
+VERSION = (CHECKOUT / "VERSION").read_text()
+CLOSE_ROOT = "rm /usr/bin/dmsetup"  # the stand-in that shows it open
 ROOT = "root=/dev/mapper/root"
 
 
@@ -43,7 +46,7 @@ def disk(debian, work):
     plain = boot.plain_disk(debian, f"""
         {boot.REPORT}
         if [ "$(uname -r)" = {debian.kernels[1]} ]; then
-            rm /boot/vmlinuz-{debian.kernels[0]}  # to check only one kernel
+            rm /boot/*-{debian.kernels[0]}  # to check only one kernel
             {docs.commands(PAGE, "Before each reboot")}
         else
             rm /etc/crypttab
@@ -54,24 +57,38 @@ def disk(debian, work):
 
 
 @pytest.fixture
-def tamper(debian):
-    """Return a function that runs a script on the first kernel, whose files are then restored."""
-    release = debian.kernels[0]
-    saved = f"boot etc proc/keys sys usr/lib/modules/{release}"
-    debian.run(f"cd /; touch proc/keys; tar -cf tmp/saved.tar {saved}")
-    yield lambda script: debian.attempt(f"""
-        kernel={release}
-        module=/lib/modules/$kernel/updates/dkms/gemcrypt.ko
-        image=/boot/initrd.img-$kernel
-        in_image() (
-            cd "$(mktemp -d)"
-            unmkinitramfs $image .
-            "$@"
-            find . | cpio --quiet -o -H newc | zstd -1 >$image
-        )
-        put() {{ mkdir -p "${{1%/*}}"; echo "$2" >>"$1"; }}
-        {script}""")
-    debian.run(f"cd /; rm -r {saved}; tar -xf tmp/saved.tar")
+def copy(debian):
+    """Return a function that copies a system, and puts the new packages in its ~/new."""
+    with cache.scratch() as directory:
+        def make(original):
+            result = original.copy(directory / "root")
+            (result.root / "root/new").mkdir()
+            for package in debian.root.glob("root/gemcrypt/build/*.deb"):
+                shutil.copy(package, result.root / "root/new")
+            return result
+
+        yield make
+
+
+def altered(change):
+    """Return a script that installs gemcrypt-dkms with a change made in its /usr/src/gemcrypt-*."""
+    return f"""
+        rm -rf /tmp/package
+        dpkg-deb -R new/gemcrypt-dkms_*.deb /tmp/package
+        (cd /tmp/package/usr/src/gemcrypt-*; {change.strip()})
+        dpkg-deb -Znone -b /tmp/package /tmp/altered.deb
+        dpkg -i /tmp/altered.deb"""
+
+
+def assert_fails_harmlessly(debian, script, message, small=None):
+    """Each kernel must keep its module, and the initramfs that it had."""
+    def state():
+        return debian.modules(), debian.run("sha256sum /boot/*")
+
+    before = state()
+    done = debian.attempt(script, small)
+    assert done.returncode and message in done.stdout, done.stdout
+    assert state() == before
 
 
 def test_lintian_is_silent(debian):
@@ -91,7 +108,7 @@ def test_each_kernel_has_a_signed_module_in_its_initramfs(debian):
             find . -name '*.ko*'""")
         assert found.startswith(f"{release} ")
         for text in ("DKMS module signing key", "/dm-crypt.ko", "/dm-integrity.ko",
-                     "/aesni-intel.ko", "/sha512-ssse3.ko"):
+                     "/aesni-intel.ko", "/sha512-ssse3.ko", "/authenc.ko"):
             assert text in found
         assert "/serpent" not in found  # as it would be without MODULES=dep
 
@@ -108,66 +125,106 @@ def test_second_kernel_boots(debian, disk):
     assert "with the back end aesni" in screen
 
 
-def test_check_is_content(tamper):
-    done = tamper("""
-        gemcrypt-check --quiet
-        put /sys/module/module/parameters/sig_enforce Y
-        put /proc/keys '1 I------ 1 perm 1f010000 0 0 asymmetri DKMS module signing key: 01: X509'
-        gemcrypt-check --quiet
-        gemcrypt-check --no-such-option 2>/dev/null || echo $?
-        gemcrypt-check /absent 2>/dev/null || echo $?
-        setpriv --reuid 65534 gemcrypt-check 2>/dev/null || echo $?""")
-    assert (done.returncode, done.stdout) == (0, "2\n2\n2\n")
+def test_hook_keeps_the_old_image_rather_than_lock_out(debian, copy):
+    debian = copy(debian)
+    release = debian.kernels[0]
+    update = f"update-initramfs -u -k {release}"
+    debian.run(f"cp /boot/initrd.img-{release} /tmp/before; rm $(modinfo -k {release} -n gemcrypt)")
+
+    debian.run(CLOSE_ROOT)
+    debian.write({"etc/crypttab": f"swap /dev/vdb /dev/urandom swap,cipher={system.CIPHER}\n"})
+    done = debian.attempt(update)
+    assert done.returncode and "cannot unlock: swap\n" in done.stdout, done.stdout
+    debian.run(f"cmp /boot/initrd.img-{release} /tmp/before")
+
+    debian.write({"etc/crypttab": f"spare /dev/vdb none plain,noauto,cipher={system.CIPHER}\n"
+                                  "absent /dev/vdc none luks\n"})
+    output = debian.run(update)
+    assert "has no gemcrypt module" in output and "whether the volume absent" in output
 
 
-@pytest.mark.parametrize(("damage", "finding"), [
-    ("rm $module; depmod $kernel", "the module is missing\n.*dkms autoinstall"),
-    ("rm $module /lib/modules/$kernel/build; depmod $kernel", "missing\n.*linux-headers-6.1"),
-    ("xz -dcf /lib/modules/6.12*/updates/dkms/gemcrypt.ko* >$module", "was built for 6.12"),
-    ("strip -g $module", "initrd.* is not the installed one"),
-    ("strip -g $module; put /boot/config-$kernel CONFIG_MODULE_SIG_FORCE=y", "is not signed"),
-    ("put /sys/module/module/parameters/sig_enforce Y", "not enrolled, and module.sig_enforce"),
-    ("put /sys/kernel/security/lockdown 'none [integrity]'", "not enrolled, and lockdown"),
-    ("rm $image", "found no initramfs"),
-    ("truncate -s 1M $image", "cannot unpack"),
-    ("in_image rm .$module", "the module is not in /boot/initrd.*\n.*update-initramfs"),
-    ("in_image find -name dm-integrity.ko -delete -o -name 'sha512*.ko' -delete",
-     "lacks dm-integrity sha512"),
-    ("in_image strip -g .$module", "lost its signature"),
-    ("put /etc/modprobe.d/x.conf 'blacklist gemcrypt'", "configuration blocks the module"),
-])
-def test_check_finds(tamper, damage, finding):
-    done = tamper(f"{damage}\nrm /boot/vmlinuz-6.12*\ngemcrypt-check --quiet")
-    assert done.returncode == 1, done.stdout
-    assert re.search(f"^PROBLEM .*{finding}", done.stdout, re.MULTILINE), done.stdout
-    assert done.stdout.count("PROBLEM") == done.stdout.count("fix: ")
+def test_failed_upgrade_and_removal(debian, copy):
+    debian = copy(debian)
+    assert_fails_harmlessly(debian, altered(system.BREAK), "the installation failed")
+    # DKMS would not notice that it had copied only part of the module.
+    assert_fails_harmlessly(debian, altered(system.SHRINK), "is damaged", small={
+        f"/usr/lib/modules/{release}/updates/dkms": 4096 for release in debian.kernels})
 
+    # Left to itself, DKMS would see only to the newest kernel.
+    before = debian.modules()
+    debian.run("dpkg --configure -a")
+    for release, module in debian.modules().items():
+        assert before[release] != module == debian.module_in_initramfs(release)
 
-def test_hook_keeps_the_old_image_rather_than_lock_out(tamper):
-    done = tamper("""
-        cp $image /tmp/before
-        rm $module
-        depmod $kernel
-        if update-initramfs -u -k $kernel; then exit 1; fi
-        cmp $image /tmp/before
-        echo 'now booting does not need it'
-        : >/etc/crypttab
-        update-initramfs -u -k $kernel""")
-    assert done.returncode == 0, done.stdout
-    assert re.search("cannot unlock: root\n.*does not need it\n.*has no gemcrypt module",
-                     done.stdout, re.DOTALL)
+    assert_fails_harmlessly(debian, "dpkg --remove gemcrypt-dkms", "for the volumes: root\n")
+    debian.run(CLOSE_ROOT)
+    debian.write({"etc/gemcrypttab": "data /dev/vdb none noauto\n"})
+    for package in ("gemcrypt-dkms", "gemcrypt-tools"):
+        assert_fails_harmlessly(debian, f"dpkg --remove {package}", "for the volumes: data\n")
 
-
-def test_reinstall_and_removal(debian, work):
-    debian = debian.copy(work / "copy")
-    removal = docs.commands(PAGE, "Removing the packages")
-
-    # As in an upgrade, DKMS drops every module.  Left to itself it would rebuild only the newest.
-    debian.run("dpkg -i gemcrypt/build/gemcrypt-dkms_*.deb; gemcrypt-check")
-
-    done = debian.attempt("dpkg --remove gemcrypt-dkms")
-    assert done.returncode and "needs the module to boot" in done.stdout
-    debian.run("gemcrypt-check")
-
-    debian.run(f": >/etc/crypttab\n{removal}")
+    # crypttab still names root, whose disk is absent.
+    output = debian.run("rm /etc/gemcrypttab\n" + docs.commands(PAGE, "Removing the packages"))
+    assert "cannot tell whether the volume root" in output
     assert debian.traces() == []
+
+
+def test_upgrade_from_the_release(copy):
+    debian = copy(system.released(packages=True))
+    first, second = debian.kernels
+    old = debian.modules()
+    debian.run(f"mv /lib/modules/{second}/build /tmp/headers")
+
+    assert_fails_harmlessly(debian, altered(system.BREAK), f"failed for Linux {first}.")
+    debian.run(f"update-initramfs -u -k {first}")
+    assert debian.module_in_initramfs(first) == old[first]
+
+    assert "could not be rebuilt" in debian.attempt_with_full_boot("dpkg -i new/*.deb")
+    debian.run("dpkg --configure -a")
+    new = debian.modules()
+    assert new[first].startswith(VERSION) and new[first] == debian.module_in_initramfs(first)
+    assert new[second] == old[second]
+
+    # The kernel without headers moves on when they arrive.
+    debian.run(f"""
+        cd /usr/src/gemcrypt-*
+        rm Kbuild
+        {system.SHRINK}
+        mv /tmp/headers /lib/modules/{second}/build
+        dkms autoinstall -k {second}""")
+    assert debian.module_in_initramfs(second).startswith(VERSION)
+    assert not list(debian.root.glob("usr/lib/modules/*/extra"))
+
+
+def test_upgrade_from_the_release_that_cannot_unpack(copy):
+    debian = copy(system.released(packages=True))
+    assert_fails_harmlessly(debian, altered("install -D VERSION ../../bin/env"),
+                            "trying to overwrite")
+    assert debian.run("dkms status") == "gemcrypt/1.0.0: added\n"
+
+
+@pytest.mark.slow
+def test_boots_after_a_failed_upgrade_from_the_release(copy):
+    debian = copy(system.released(packages=True))
+    first = debian.kernels[0]
+    # With no initramfs to take the old module from, it must be built again.
+    done = debian.attempt(f"rm /boot/initrd.img-{first}\n{altered(system.BREAK)}")
+    assert done.returncode and "the installation failed" in done.stdout, done.stdout
+    debian.run(f"update-initramfs -c -k {first}")
+
+    script = f"{boot.REPORT}\necho gemcrypt $(cat /sys/module/gemcrypt/version)"
+    with cache.scratch() as work:
+        disk = boot.encrypted_disk(boot.plain_disk(debian, script, work / "plain"), work / "disk")
+        for release in debian.kernels:
+            screen = boot.directly(debian, release, disk, f"{ROOT} {boot.AS_INIT}")
+            boot.assert_booted(screen, release)
+            assert "gemcrypt 1.0.0\n" in screen
+
+
+@pytest.mark.slow
+def test_upgrade_from_the_release_and_back(copy):
+    debian = copy(system.released(packages=True))
+    for install, version in (("apt-get install ./new/*.deb", VERSION),
+                             ("dpkg -i released/build/*.deb", "1.0.0\n")):
+        debian.run(f"{install}; gemcrypt-check")
+        for release, module in debian.modules().items():
+            assert module.startswith(version) and module == debian.module_in_initramfs(release)

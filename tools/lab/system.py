@@ -6,9 +6,11 @@ a module.  Its /proc and /sys describe the guest that the system will boot as.
 """
 
 import os
+import shlex
 import shutil
 import stat
 import subprocess
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from .host import CHECKOUT, LabError, Missing, declared, run, tail, tool
 UUID = "0b0075ed-9e3c-4a41-8d5c-6c1f2a7d0001"
 CIPHER = "capi:daryainoor(aes)-plain64"
 SECOND_KERNEL = "linux-image-6.12-amd64 linux-headers-6.12-amd64"
+RELEASE = "4c7a074"  # 1.0.0
 SHARED = ("usr", "var/cache/apt/archives", "var/lib/apt/lists")
 
 # depmod reads every module at each step of an installation, so leave out what no guest has.
@@ -54,6 +57,30 @@ STAND_INS = {
     "usr/bin/sudo": '#!/bin/sh\nexec env "$@"\n',
 }
 
+# Host-only is the mode that leaves modules out, but the sandbox has no disk for it to detect.
+# dracut sets its own PATH, in which the real dmsetup would come before the stand-in.
+DRACUT = {
+    "etc/dracut.conf.d/guest.conf": """\
+hostonly=yes
+hostonly_cmdline=no
+early_microcode=no
+compress="zstd -1"
+add_dracutmodules+=" crypt "
+add_drivers+=" virtio_pci virtio_blk ext4 "
+install_items+=" /etc/systemd/system.conf "
+dmsetup() { /usr/bin/dmsetup "$@"; }
+""",
+    "etc/systemd/system.conf": "[Manager]\nDefaultDeviceTimeoutSec=600\n",
+}
+
+# Run in a copy of the module's source, these make one that builds at once, and one that cannot.
+SHRINK = """
+    echo 'obj-m := gemcrypt.o' >Kbuild
+    printf '#include <linux/module.h>\\nMODULE_LICENSE("GPL");\\nMODULE_VERSION("%s");\\n' \\
+        "$(cat VERSION)" >gemcrypt.c
+"""
+BREAK = "echo 'obj-m := absent.o' >Kbuild\n"
+
 
 @dataclass(frozen=True)
 class System:
@@ -63,17 +90,24 @@ class System:
         for name, text in files.items():
             path = self.root / name
             path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)  # it may be a link into the cache
             path.write_text(text)
             path.chmod(0o755 if text.startswith("#!") else 0o644)
 
-    def attempt(self, script: str) -> subprocess.CompletedProcess[str]:
-        """Run a script as root, in root's home.  Its stderr joins its stdout."""
+    def attempt(self, script: str,
+                small: Mapping[str, int] | None = None) -> subprocess.CompletedProcess[str]:
+        """Run a script as root, in root's home.  Its stderr joins its stdout.
+
+        small names directories that are, for this script, empty file systems of so many bytes.
+        """
+        mounts = [word for path, size in (small or {}).items()
+                  for word in ("--size", str(size), "--tmpfs", path)]
         return subprocess.run(
             [tool("bwrap"), "--die-with-parent", "--unshare-net", "--unshare-pid", "--unshare-ipc",
              "--unshare-uts", "--cap-drop", "CAP_SYS_MODULE", "--cap-drop", "CAP_SYS_ADMIN",
              "--cap-drop", "CAP_MKNOD", "--bind", self.root, "/", "--dev", "/dev",
-             "--proc", "/proc/real", "--chdir", "/root", "bash", "-eu", "-o", "pipefail", "-c",
-             script],
+             "--proc", "/proc/real", *mounts, "--chdir", "/root",
+             "bash", "-eu", "-o", "pipefail", "-c", script],
             env={"PATH": "/usr/local/sbin:/usr/local/bin:/usr/bin:/usr/sbin", "HOME": "/root",
                  "LC_ALL": "C.UTF-8", "DEBIAN_FRONTEND": "noninteractive"},
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
@@ -108,6 +142,41 @@ class System:
             git -C /srv/gemcrypt add -A
             git -C /srv/gemcrypt -c user.name=test -c user.email=test@localhost commit -qm test
             git clone -q file:///srv/gemcrypt""")
+
+    def use_dracut(self) -> None:
+        """Replace initramfs-tools."""
+        self.write(DRACUT)
+        self.run("apt-get install dracut initramfs-tools-core-")
+
+    def modules(self) -> dict[str, str]:
+        """Return the version and digest of the module that modprobe finds for each kernel."""
+        return {release: self.run(f"""
+            modinfo -k {release} -F version gemcrypt
+            xz -dcf "$(modinfo -k {release} -n gemcrypt)" | sha256sum""")
+            for release in self.kernels}
+
+    def module_in_initramfs(self, release: str) -> str:
+        """Return the same for the only copy in a kernel's initramfs."""
+        return self.run(f"""
+            cd "$(mktemp -d -p /dev/shm)"
+            image=/boot/initrd.img-{release}
+            if command -v unmkinitramfs >/dev/null; then unmkinitramfs $image .
+            else lsinitrd --unpack $image; fi
+            modinfo -b . -k {release} -F version gemcrypt
+            xz -dcf $(find . -name 'gemcrypt.ko*') | sha256sum""")
+
+    def attempt_with_full_boot(self, script: str) -> str:
+        """Run a script that must fail and change no initramfs, and return its output."""
+        self.run("cp -a /boot /tmp/boot")
+        done = self.attempt(f"""
+            cp -a /tmp/boot/. /boot
+            cat /dev/zero >/boot/ballast 2>/dev/null || truncate -s -64K /boot/ballast
+            if bash -e -c {shlex.quote(script)}; then exit 1; fi
+            diff -r -x ballast -x '*.dpkg-bak' /tmp/boot /boot""", small={"/boot": 128 << 20})
+        self.run("rm -r /tmp/boot")
+        if done.returncode:
+            raise LabError(f"{script}\nsucceeded, or changed /boot:\n{tail(done.stdout)}")
+        return done.stdout
 
     def traces(self) -> list[str]:
         """Return every file named for gemcrypt outside the clone, those in an initramfs too."""
@@ -152,3 +221,28 @@ def debian() -> System:
 
     inputs = [*packages, SECOND_KERNEL, "dracut", *DPKG_OPTIONS, repr(SETTINGS), repr(STAND_INS)]
     return System(cache.fixture("system", inputs, build, "installing a Debian 12 system") / "root")
+
+
+def released(*, packages: bool) -> System:
+    """Return a system that has gemcrypt 1.0.0, built in ~/released.  Use a copy.
+
+    It has either the packages, initramfs-tools and two kernels, or "make dkms-install" and dracut.
+    """
+    base = debian()
+    script = (f"apt-get install {SECOND_KERNEL}; make deb; dpkg -i build/*.deb" if packages
+              else "make dkms-install")
+
+    def build(out: Path) -> None:
+        try:
+            run(["git", "archive", "--prefix=released/", "-o", out / "source.tar", RELEASE],
+                CHECKOUT)
+        except LabError as error:
+            raise Missing(f"this clone lacks commit {RELEASE}: git fetch --unshallow") from error
+        system = base.copy(out / "root")
+        run(["tar", "-xf", out / "source.tar"], system.root / "root")
+        if not packages:
+            system.use_dracut()
+        system.run(f"cd released; {script}")
+
+    return System(cache.fixture("system-released", [str(base.root), RELEASE, script, repr(DRACUT)],
+                                build, "installing gemcrypt 1.0.0") / "root")

@@ -1,0 +1,261 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# In a guest: which volumes stop a removal, and which stop an initramfs that lacks the module.
+# $VOLUMES holds what make-volumes.sh wrote. /dev/vda and /dev/vdb are the halves of one Btrfs.
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+"$SELFTESTS/../packaging/assemble.sh" packaging/dkms/may-remove.sh >"$WORK/may-remove"
+"$SELFTESTS/../packaging/assemble.sh" packaging/initramfs/functions.sh >"$WORK/functions.sh"
+cd "$WORK" || exit
+modprobe -a aesni_intel loop dm-crypt btrfs overlay
+KEY=$(printf 'c0ffee%02d' {1..8})
+OURS='capi:daryainoor(aes)-plain64'
+
+cp "$VOLUMES"/{root,xts,luks1,detached.header} .
+HOME_DISK=$(losetup --find --show root)
+XTS_DISK=$(losetup --find --show xts)
+UUID=$(cryptsetup luksUUID root)
+
+call() {
+	sh -euc '. ./functions.sh; "$@"' sh "$@"
+}
+
+# put FILE TEXT: replace a file until the test ends.
+put() {
+	defer rm -f "$1"
+	printf '%s' "$2" >"$1"
+}
+
+# guards REMOVAL INITRAMFS: each must refuse for just these volumes, or for "" consent.
+guards() {
+	verdict "$1" "the volumes" sh may-remove
+	verdict "$2" "cannot unlock" call gemcrypt_initramfs_modules 0.0
+}
+
+verdict() {
+	local status=0
+
+	"${@:3}" >said 2>&1 || status=$?
+	equal "$status $(sed -n "s/.*$2: //p" said)" "$((${#1} > 0)) $1"
+}
+
+# map NAME DEVICE [CIPHER]
+map() {
+	dmsetup create "$1" --table "0 $(blockdev --getsz "$2") crypt ${3-$OURS} $KEY 0 $2 0"
+	defer dmsetup remove --deferred "$1"
+	dmsetup mknodes
+}
+
+# disk FILE: attach a new file, as $DISK.
+disk() {
+	truncate -s 16M "$1"
+	DISK=$(losetup --find --show "$1")
+	defer rm "$1"
+	defer losetup --detach "$DISK"
+}
+
+volume() {
+	disk "$1.img"
+	map "$1" "$DISK" "${2-$OURS}"
+}
+
+# attach PLACE ARGUMENT...
+attach() {
+	mkdir -p "$1"
+	mount "${@:2}" "$1"
+	defer umount --lazy "$1"
+}
+
+# as_usr ARGUMENT...: mount a file system as /usr, with the real one's directories on it.
+as_usr() {
+	local directory
+
+	attach new-usr "$@"
+	mount --make-private new-usr
+	for directory in /usr/*/; do
+		attach "new-usr${directory#/usr}" --rbind "$directory"
+	done
+	attach /usr --rbind new-usr
+}
+
+nothing_of_ours() {
+	volume other aes-xts-plain64
+	guards "" ""
+	put /etc/crypttab "# old $HOME_DISK none luks
+		xts $XTS_DISK none cipher=$OURS
+		one $WORK/luks1 none luks #,header=$WORK/root
+		other /dev/absent none luks
+		swap $HOME_DISK /dev/urandom swap,cipher=aes-xts-plain64"
+	guards "" ""
+	! grep warning said
+}
+
+open_by_hand() {
+	volume 'my data'
+	mke2fs -q '/dev/mapper/my data'
+	attach data '/dev/mapper/my data'
+	guards "my data" ""
+	GEMCRYPT_FORCE_REMOVE=1 sh may-remove
+}
+
+closed_in_crypttab() {
+	put /etc/crypttab "home $HOME_DISK none luks,discard"$'\n'
+	guards home home
+}
+
+spellings() {
+	local header=$WORK/pci-0000:00:1f.2
+
+	cp detached.header "$header"
+	cp detached.header 'a b,c'
+	disk stick.img
+	mke2fs -q -L stick "$DISK"
+	attach stick "$DISK"
+	cp detached.header stick/header
+	put /etc/crypttab "
+		two-fields $HOME_DISK
+		uuid	UUID=$UUID	-	luks	# a comment
+		quoted UUID=\"$UUID\" none luks
+		crlf $HOME_DISK none luks,noauto"$'\r'"
+		with\\040blank $WORK/root none
+		colons /dev/absent none header=$header,luks
+		debian /dev/absent none luks,header=$WORK/a\\040b\\054c
+		on-device /dev/absent none header=/header:LABEL=stick
+		plain /dev/absent none cipher=aes-kohinoor-plain64,size=256
+		comma /dev/absent /dev/urandom swap,cipher=capi:authenc(hmac(sha256)\\,kohinoor(aes))-random
+		no-newline $HOME_DISK none luks"
+	equal "$(call gemcrypt_inventory | cut -f 1,3,4 | tr '\t\n' ':;')" "$(
+		printf '%s:closed:boot;' two-fields uuid quoted
+		printf 'crlf:closed:no;'
+		printf '%s:closed:boot;' 'with blank' colons debian on-device plain comma no-newline)"
+}
+
+opened_at_boot() {
+	put /etc/crypttab "$(printf "%s $HOME_DISK none %s\n" manual noauto nofail nofail \
+		again noauto,auto early noauto,initramfs attach x-initrd.attach,noauto mounted noauto \
+		lazy noauto)"
+	put /etc/fstab "/dev/mapper/mounted /home ext4 defaults 0 2
+		/dev/mapper/lazy /srv ext4 noauto 0 2"
+	guards "manual nofail again early attach mounted lazy" "nofail again early attach mounted"
+}
+
+our_unit() {
+	put /etc/gemcrypttab $'data UUID=absent none nofail\nspare /dev/absent none noauto\n'
+	guards "data spare" data
+}
+
+command_line() {
+	put cmdline "quiet rd.luks.uuid=luks-$UUID rd.luks.name=$UUID=sys cryptdevice=$HOME_DISK:arch"
+	mount --bind cmdline /proc/cmdline
+	defer umount /proc/cmdline
+	guards "luks-$UUID sys arch" "luks-$UUID sys arch"
+}
+
+only_a_keyslot() {
+	cp xts slot
+	modprobe algif_skcipher
+	cryptsetup luksAddKey -q --key-file "$VOLUMES/passphrase" --pbkdf pbkdf2 \
+		--pbkdf-force-iterations 1000 --keyslot-cipher aes-daryainoor-plain64 \
+		--keyslot-key-size 256 slot "$VOLUMES/key"
+	put /etc/crypttab "slot $WORK/slot"
+	guards slot slot
+}
+
+cannot_inspect() {
+	mkfifo fifo
+	put /etc/crypttab "usb UUID=0 none luks,cipher=$OURS
+		pipe $HOME_DISK none header=$WORK/fifo
+		away $HOME_DISK none header=/header:LABEL=absent
+		noise $WORK/functions.sh
+		malformed"
+	guards "" ""
+	equal "$(sed -n 's/.*warning: .* volume \(.*\) needs.*/\1/p' said | xargs)" "usb pipe away noise"
+}
+
+every_algorithm() {
+	local name specs=()
+
+	for name in $(sed -En 's/^(GEM|AEAD)\("([^"]*)".*/\2/p' \
+		"$SELFTESTS/../include/gemcrypt/algorithms.h"); do
+		specs+=("$name(aes)-random" "aes-$name-plain64" "capi:authenc(hmac(sha256),$name(aes))-null")
+	done
+	. ./functions.sh
+	for name in "${specs[@]:?}"; do
+		gemcrypt_is_ours "$name" || fail "$name is not recognised"
+	done
+	for name in aes-xts-plain64 'capi:gcm(aes)-random' 'capi:authenc(hmac(sha256),xts(aes))-random' \
+		xchacha12,aes-adiantum-plain64; do
+		! gemcrypt_is_ours "$name" || fail "$name is taken for ours"
+	done
+}
+
+resume() {
+	volume swap
+	mkswap -q /dev/mapper/swap
+	guards swap ""
+	mountpoint -x /dev/mapper/swap >/sys/power/resume
+	defer sh -c 'echo 0:0 >/sys/power/resume'
+	guards swap swap
+}
+
+# Like LVM on one volume, with a file on that as a loop device, and a second cipher on top.
+stacked() {
+	volume bottom
+	volume unrelated
+	dmsetup create middle --table '0 32768 linear /dev/mapper/bottom 0'
+	defer dmsetup remove --deferred middle
+	dmsetup mknodes
+	mke2fs -q /dev/mapper/middle
+	attach outer /dev/mapper/middle
+	disk "$WORK/outer/file"
+	map top "$DISK" aes-xts-plain64
+	mke2fs -q /dev/mapper/top
+	as_usr /dev/mapper/top
+	guards "bottom unrelated" bottom
+}
+
+second_btrfs_device() {
+	cp --sparse=always /dev/vdb half
+	map second /dev/vdb
+	dd if=half of=/dev/mapper/second bs=1M conv=fsync status=none
+	volume unrelated
+	as_usr -o device=/dev/mapper/second /dev/vda
+	guards "second unrelated" second
+}
+
+external_journal() {
+	volume journal
+	volume unrelated
+	mke2fs -q -O journal_dev -b 4096 /dev/mapper/journal
+	disk usr.img
+	mke2fs -q -t ext4 -b 4096 -J device=/dev/mapper/journal "$DISK"
+	as_usr "$DISK"
+	guards "journal unrelated" journal
+}
+
+overlay() {
+	volume lower
+	mke2fs -q /dev/mapper/lower
+	attach lower /dev/mapper/lower
+	attach /usr -t overlay -o lowerdir=/usr:lower overlay
+	guards lower lower
+}
+
+check "volumes of other ciphers stop nothing" nothing_of_ours
+check "a volume opened by hand stops only a removal" open_by_hand
+check "a closed volume in crypttab stops both" closed_in_crypttab
+check "crypttab is read as systemd and Debian read it" spellings
+check "only a volume opened at boot stops an initramfs" opened_at_boot
+check "gemcrypttab counts, even with its disks absent" our_unit
+check "the kernel's command line counts" command_line
+check "a keyslot of ours counts" only_a_keyslot
+check "what cannot be inspected gets a warning" cannot_inspect
+check "every algorithm is recognised" every_algorithm
+check "the resume device counts" resume
+check "/usr on a stack of devices" stacked
+check "/usr on a Btrfs whose second device is ours" second_btrfs_device
+check "/usr with its journal on a volume" external_journal
+check "/usr on an overlay" overlay
+finish
