@@ -3,7 +3,5 @@
 build/gemcrypt-check: $(wildcard commands/check/*.sh packaging/initramfs/*.sh) VERSION \
 		include/gemcrypt/algorithms.h
 	@mkdir -p $(@D)
-	awk '/^\. (commands|packaging)\// { while ((getline line <$$2) > 0) print line; next } 1' \
-		commands/check/gemcrypt-check.sh | packaging/algorithms.sh | \
-		sed 's/@VERSION@/$(GEMCRYPT_VERSION)/g' >$@
+	packaging/assemble.sh commands/check/gemcrypt-check.sh >$@
 	chmod +x $@

@@ -9,18 +9,22 @@ set -u
 export LC_ALL=C PATH="$PATH:/usr/sbin:/sbin"
 
 . packaging/initramfs/functions.sh
+. commands/check/blocks.sh
+. commands/check/images.sh
 . commands/check/kernels.sh
 . commands/check/running.sh
+. commands/check/settings.sh
+. commands/check/signature.sh
 . commands/check/volumes.sh
 
 usage() {
 	cat <<EOF
 Usage: gemcrypt-check [--quiet] [VOLUME]...
-Check that every installed kernel can open KohiNoor, DaryaiNoor and XAES volumes
-after a reboot, and that no volume is set up in an unsafe way. Run it as root.
+Check that every installed kernel can open gemcrypt's volumes after a reboot,
+and that no volume is set up in an unsafe way. Run it as root.
 
   VOLUME     a LUKS image or detached header to check as well
-  --quiet    print only the problems
+  --quiet    print only the problems, and warnings on standard error
   --help, --version
 
 Exit status: 0 no problem, 1 problems found, 2 the check could not run.
@@ -36,17 +40,36 @@ ok() {
 	$quiet || printf 'ok       %s\n' "$1"
 }
 
-# note FINDING FIX: worth knowing, but no danger to any volume.
+# report LEVEL FINDING FIX. What holds for several kernels is said once.
+report() {
+	grep -qsxF -- "$2" "$work/$1" && return
+	printf '%s\n' "$2" >>"$work/$1"	# a variable would not outlive a pipeline
+	printf '%-8s %s\n         fix: %s\n' "$@"
+}
+
+# Worth knowing, but no danger to any volume.
 note() {
-	$quiet || printf 'note     %s\n         fix: %s\n' "$1" "$2"
+	$quiet || report note "$@"
 }
 
-# problem FINDING FIX
+# Something could not be inspected, or may become a problem.
+warning() {
+	report warning "$@" >&2
+}
+
 problem() {
-	printf 'PROBLEM  %s\n         fix: %s\n' "$1" "$2"
-	: >"$work/problem"	# a variable would not outlive a pipeline
+	report PROBLEM "$@"
 }
 
+# Print a word as a command in a fix must have it.
+quote() {
+	case $1 in
+	*[!A-Za-z0-9/._+:=@-]*) printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")" ;;
+	*) printf '%s' "$1" ;;
+	esac
+}
+
+TAB=$GEMCRYPT_TAB
 quiet=false
 while [ $# -gt 0 ]; do
 	case $1 in
@@ -71,9 +94,10 @@ work=$(mktemp -d -p /dev/shm) || die "cannot make a directory in /dev/shm"
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT PIPE TERM
 
+# The volumes come first, since they decide which modules matter.
+check_volumes "$@"
+machine_settings >"$work/settings"
 check_running_kernel
 check_af_alg
 check_installed_kernels
-check_open_volumes
-check_headers "$@"
-[ ! -e "$work/problem" ]
+[ ! -e "$work/PROBLEM" ]

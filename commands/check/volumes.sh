@@ -2,47 +2,65 @@
 # shellcheck shell=dash
 #
 # Volumes that are set up in a way that loses secrecy, or the way back in.
+# Their ciphers go into $work/ciphers, from which the modules that matter follow.
 
-check_open_volumes() {
-	local cipher name
-
-	command -v dmsetup >/dev/null ||
-		note "open volumes were not checked" "install dmsetup"
-	gemcrypt_volumes | while read -r cipher name; do
-		if gemcrypt_names "$GEMCRYPT_AEADS" "$cipher" && [ "${cipher##*-}" != random ]; then
-			problem "volume $name: $cipher repeats a nonce whenever a sector is rewritten" \
-				"copy the data to a new volume with a new key and the IV mode random; wipe this one"
-		else
-			ok "volume $name: $cipher"
-		fi
-	done
+# Print a cipher specification's IV mode as dm-crypt finds it, or nothing if it has none.
+iv_mode() {
+	case $1 in
+	*\(*) printf '%s\n' "${1#capi:}" | sed -n 's/:[^:]*$//; s/.*)-\([^-]*\)$/\1/p' ;;
+	*) printf '%s\n' "$1" | sed -n 's/^[^-]*-[^-]*-\([^:]*\).*/\1/p' ;;
+	esac
 }
 
-# Print "VERSION SLOT CIPHER" for each keyslot of a header. LUKS1 has one cipher for everything.
-keyslot_ciphers() {
-	# With locking on, a dump would rewrite a damaged copy of the header.
-	cryptsetup luksDump --disable-locks -- "$1" 2>/dev/null </dev/null | awk '
-		/^Cipher name:/ { name = $3 }
-		/^Cipher mode:/ { cipher = name "-" $3 }
-		/^Key Slot .*: ENABLED/ { print 1, $3 + 0, cipher }
-		/^[A-Z]/ { section = $1 }
-		section == "Keyslots:" && /^ +[0-9]+:/ { slot = $1 + 0 }
-		section == "Keyslots:" && $1 == "Cipher:" { print 2, slot, $2 }'
+# check_cipher VOLUME CIPHER DEVICE: only the IV modes that are known to be safe pass.
+check_cipher() {
+	local mode sectors fix="copy the data to a new volume with a new key and the IV mode"
+
+	gemcrypt_is_ours "$2" || return 0
+	printf '%s\n' "$2" >>"${work:?}/ciphers"
+	mode=$(iv_mode "$2")
+	if [ "$mode" != random ] && gemcrypt_names "$GEMCRYPT_AEADS" "$2"; then
+		problem "$1: $2 repeats a nonce whenever a sector is rewritten" "$fix random; wipe this one"
+		return
+	fi
+	fix="$fix plain64; wipe this one"
+	case $mode in
+	random | plain64 | plain64be | benbi)
+		ok "$1: $2" ;;
+	plain)
+		sectors=$(blockdev --getsz "$3" 2>/dev/null || du -LB 512 --apparent-size -- "$3" 2>/dev/null)
+		sectors=${sectors%%[!0-9]*}
+		if [ "${sectors:-0}" -gt 4294967296 ]; then
+			problem "$1: $2 gives sectors 2 TiB apart the same tweak" "$fix"
+		else
+			warning "$1: $2 is safe only while the data takes at most 2 TiB" "$fix"
+		fi ;;
+	null | "")
+		problem "$1: $2 does not give each sector a tweak of its own" "$fix" ;;
+	*)
+		problem "$1: $2 has an IV mode that is not made for this cipher" "$fix" ;;
+	esac
 }
 
 check_header() {
-	local slots version slot cipher fix bad=false
+	local ciphers version slot cipher fix bad=false
 	local to_xts="--keyslot-cipher aes-xts-plain64 --keyslot-key-size 512"
 
-	slots=$(keyslot_ciphers "$1")
-	if [ -z "$slots" ]; then
-		note "$1: cannot read any LUKS keyslot" "see what 'cryptsetup luksDump $1' says"
+	ciphers=$(gemcrypt_luks_ciphers "$1" | sort -u)
+	if [ -z "$ciphers" ]; then
+		warning "$1: cannot read a LUKS header" "see what this says: cryptsetup luksDump $(quote "$1")"
 		return
 	fi
 	while read -r version slot cipher; do
 		gemcrypt_is_ours "$cipher" || continue
-		if [ "$version" = 2 ]; then
-			fix="where it still opens, run: cryptsetup luksConvertKey --key-slot $slot $to_xts $1"
+		if [ "$slot" = data ]; then
+			check_cipher "$1" "$cipher" "$1"
+			cryptsetup luksDump --disable-locks -- "$1" </dev/null |
+				sed -n 's/^[[:space:]]*integrity: *hmac/hmac/p' >>"$work/ciphers"
+			continue
+		elif [ "$version" = 2 ]; then
+			fix="where it still opens, run: cryptsetup luksConvertKey --key-slot $slot $to_xts"
+			fix="$fix $(quote "$1")"
 		else
 			fix="LUKS1 has no other keyslot cipher: copy the data to a new LUKS2 volume"
 		fi
@@ -50,20 +68,72 @@ check_header() {
 			"$fix"
 		bad=true
 	done <<EOF
-$slots
+$ciphers
 EOF
 	$bad || ok "$1: no keyslot depends on the module"
 }
 
-# Check the headers given, every LUKS device, and the detached headers in crypttab.
-check_headers() {
-	local header
+# Of our AEADs, an unpatched libcryptsetup can open only the one with the sizes that it assumes.
+cryptsetup_opens() {
+	local library
 
+	if ! gemcrypt_names "$GEMCRYPT_AEADS" "$1" || gemcrypt_names nc1disk "$1"; then
+		return 0
+	fi
+	library=$(ldd "$(command -v cryptsetup)" | awk '/libcryptsetup/ { print $3 }')
+	grep -qs kcxaes "$library"
+}
+
+# Check the volumes that crypttab and its like name, and list their LUKS headers in $work/headers.
+check_named_volumes() {
+	local name header type cipher when ciphers
+
+	gemcrypt_crypttab | while IFS=$TAB read -r name header type cipher when; do
+		ciphers=$(gemcrypt_entry_ciphers "$name" "$header" "$type" "$cipher")
+		# Whatever its header says, gemcrypt-volume opens an AEAD.
+		[ "$type" != gemcrypt ] || echo random >>"$work/ciphers"
+		if [ "$type" != plain ] && [ -n "$(gemcrypt_luks_ciphers "$header")" ]; then
+			printf '%s\n' "$header" >>"$work/headers"
+		elif [ "$cipher" != - ] && [ "$type" != luks ]; then
+			check_cipher "volume $name in crypttab" "$cipher" "$header"
+		elif matches "$type" - luks gemcrypt &&
+			{ [ -z "$ciphers" ] || gemcrypt_is_ours "$ciphers"; }; then
+			warning "volume $name: not checked, as no LUKS header could be read from $header" \
+				"attach or mount it, and run this again; if it is gone, remove its line"
+		fi
+		for cipher in $ciphers; do
+			if [ "$type" = gemcrypt ] || cryptsetup_opens "$cipher"; then
+				continue
+			elif [ "$when" != initramfs ] && gemcrypt_names 'kc-?xaes' "$cipher"; then
+				problem "volume $name: this cryptsetup cannot open $cipher" \
+					"move its line from /etc/crypttab to /etc/gemcrypttab"
+			else
+				problem "volume $name: this cryptsetup cannot open $cipher" \
+					"copy the data to a new volume with nc1disk(aes)-random, or patch cryptsetup"
+			fi
+		done
+	done
+}
+
+# Check what is open, what is named, every LUKS device, and the headers given.
+check_volumes() {
+	local tool cipher name header
+
+	for tool in dmsetup cryptsetup blkid; do
+		command -v $tool >/dev/null ||
+			warning "some volumes were not checked, as $tool is missing" "install $tool"
+	done
+	gemcrypt_volumes | while read -r cipher name; do
+		check_cipher "volume $name" "$cipher" "/dev/mapper/$name"
+	done
 	{
 		[ $# = 0 ] || printf '%s\n' "$@"
-		blkid -c /dev/null -t TYPE=crypto_LUKS -o device
-		sed -n 's/^[^#]*[[:space:],]header=\([^,:[:space:]]*\).*/\1/p' /etc/crypttab
-	} 2>/dev/null | sort -u | while read -r header; do
+		blkid -c /dev/null -t TYPE=crypto_LUKS -o device 2>/dev/null
+	} >"$work/headers"
+	check_named_volumes
+	sort -u "$work/headers" | while read -r header; do
 		check_header "$header"
 	done
+	# shellcheck disable=SC2034 # for kernels.sh and images.sh
+	early_volumes=$(gemcrypt_needed initramfs 2>/dev/null)
 }

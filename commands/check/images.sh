@@ -1,0 +1,187 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+#
+# Every initramfs that the machine may boot: a file of its own, the copy of one on the EFI system
+# partition, or a section of a unified kernel image. Its contents tell whose it is.
+
+# boot_files TEST...: print the files in the boot partitions that find's tests select, but for
+# backups, signatures, and images that never open a volume for use.
+boot_files() {
+	find -H /boot /efi -type f "$@" 2>/dev/null |
+		grep -Ev '[.-](bak|old|old-dkms|new|sig|hmac)$|kdump[^/]*$' | sort -V
+}
+
+generator() {
+	command -v update-initramfs || command -v dracut || command -v mkinitcpio
+}
+
+# initramfs_command KERNEL|all: print the command that makes its usual initramfs anew.
+initramfs_command() {
+	case $(generator):$1 in
+	# Unlike -u, this heeds no update_initramfs=no.
+	*/update-initramfs:*) echo "update-initramfs -c -k $1" ;;
+	*/mkinitcpio:*) echo "mkinitcpio -P" ;;
+	*:all) echo "dracut --force --regenerate-all" ;;
+	*) echo "dracut --force $(gemcrypt_initramfs "$1" || echo --kver) $1" ;;
+	esac
+}
+
+# image_fix KERNEL IMAGE
+image_fix() {
+	local usual
+
+	usual=$(gemcrypt_initramfs "$1")
+	[ -e /usr/share/gemcrypt/functions.sh ] ||
+		printf '%s' "install the hooks (gemcrypt-dkms, or make dkms-install), then "
+	case $2 in
+	"$usual") echo "run: $(initramfs_command "$1")" ;;
+	*.[Ee][Ff][Ii]) echo "run: $(initramfs_command "$1"); then make $2 again, as you made it" ;;
+	*) echo "run: $(initramfs_command "$1")${usual:+ && cp $usual $(quote "$2")}" ;;
+	esac
+}
+
+# Print the longest release in /lib/modules that a path has in it, or fail.
+named_kernel() {
+	local dir
+
+	for dir in /lib/modules/*; do
+		case $1/ in *[/-]"${dir##*/}"[/.+-]*) echo "${dir##*/}" ;; esac
+	done | tail -n 1 | grep .
+}
+
+# unpack IMAGE DIRECTORY
+unpack() {
+	mkdir "$2" && [ -s "$1" ] || return
+	if command -v unmkinitramfs; then
+		unmkinitramfs "$1" "$2"
+	elif command -v lsinitrd; then
+		(cd "$2" && lsinitrd --unpack "$1")
+	else
+		(cd "$2" && lsinitcpio --extract "$1")
+	fi >/dev/null 2>&1 </dev/null || return
+	# These succeed on what they cannot decompress.
+	[ -n "$(find "$2" -maxdepth 2 -name init)" ]
+}
+
+# section NAME IMAGE: put a section of a unified kernel image into $work/NAME.
+section() {
+	objcopy -O binary --only-section=".$1" "$2" "${work:?}/$1" 2>/dev/null
+}
+
+# A generator may strip or recompress a module, so compare what identifies it.
+identity() {
+	field vermagic "$1"
+	field version "$1"
+	field srcversion "$1"
+	field signature "$1"
+}
+
+# missing_modules KERNEL TREE: print the companions, and their dependencies, that TREE lacks.
+missing_modules() {
+	find "$2" -path "*/modules/$1/*.ko*" | sed 's|.*/||; s/\.ko.*//' >"$work/held"
+	{
+		gemcrypt_companions "$1"
+		needs "$1" | grep -v AF_ALG | cut -f 2 | tr ' ' '\n' | sed -n 's|.*/\(.*\)\.ko.*|\1|p'
+	} | sort -u | grep -vxF -e gemcrypt -f "$work/held" | paste -sd ' '
+}
+
+# check_unpacked KERNEL IMAGE TREE
+check_unpacked() {
+	local kernel="$1" image="$2" tree="$3" module fix copy missing
+
+	# Without a module there is nothing to compare, and the kernel's own check says so.
+	module=$(gemcrypt_module "$kernel") || return
+	fix=$(image_fix "$kernel" "$image")
+	missing=$(missing_modules "$kernel" "$tree")
+	copy=$(find "$tree" -path "*/modules/$kernel/*" -name 'gemcrypt.ko*' | head -n 1)
+
+	if [ -f "$module" ] && [ -z "$copy" ]; then
+		problem "$kernel: the module is not in $image" "$fix"
+	elif [ -f "$module" ] && [ -n "$(field signer "$module")" ] &&
+		[ -z "$(field signer "$copy")" ]; then
+		problem "$kernel: the module in $image has lost its signature" \
+			"remove whatever hook strips modules, then $fix"
+	elif [ -f "$module" ] && [ "$(identity "$module")" != "$(identity "$copy")" ]; then
+		problem "$kernel: the module in $image is not the installed one" "$fix"
+	elif [ -n "$missing" ]; then
+		problem "$kernel: $image lacks $missing" "$fix"
+	elif [ -n "${early_volumes?}" ] &&
+		[ -z "$(find "$tree" -type f \( -name cryptsetup -o -name systemd-cryptsetup \))" ]; then
+		problem "$kernel: $image has no cryptsetup to open $early_volumes with" \
+			"install cryptsetup-initramfs, or add dracut's module crypt, then $fix"
+	else
+		ok "$kernel: $image has the module and the others that volumes need"
+	fi
+
+	# The image has its own modprobe.d. A line that the system has too is reported there.
+	[ ! -d "$tree/main" ] || tree=$tree/main
+	modprobe_settings "$tree" | image=$image awk -F '\t' -v OFS='\t' '
+		FILENAME != "-" { known[$4] = 1; next }
+		!($4 in known) { $5 = ENVIRON["image"]; print }' "$work/settings" - >"$work/own"
+	needs "$kernel" | grep -v AF_ALG | check_blocks "$kernel" "$work/own" "$fix"
+}
+
+# cannot_inspect IMAGE WHY FIX
+cannot_inspect() {
+	local level=warning
+
+	[ -z "$early_volumes" ] || level=problem
+	$level "cannot inspect $1: $2" "$3"
+}
+
+# check_image IMAGE INITRAMFS KERNEL: KERNEL is a guess, for an image that holds no modules.
+check_image() {
+	local image="$1" kernel="$3" tree="$work/tree" unpacked=false
+
+	if unpack "$2" "$tree"; then
+		unpacked=true
+		kernel=$(find "$tree" -maxdepth 5 -type d -regex '.*/lib/modules/[^/]*' -printf '%f\n' |
+			head -n 1)
+		kernel=${kernel:-$3}
+	fi
+	if [ -z "$kernel" ] || [ ! -d "/lib/modules/$kernel" ]; then
+		warning "cannot inspect $image: it belongs to no kernel in /lib/modules" \
+			"reinstall its kernel, or remove the file"
+	elif echo "$kernel" >>"$work/imaged" && $unpacked; then
+		check_unpacked "$kernel" "$image" "$tree"
+	else
+		problem "$kernel: cannot unpack $image" \
+			"see that /boot and /dev/shm have room, then $(image_fix "$kernel" "$image")"
+	fi
+	rm -rf "$tree"
+}
+
+check_unified_image() {
+	local kernel
+
+	if section uname "$1" && section cmdline "$1" && section initrd "$1"; then
+		tr '\0\n' '  ' <"$work/cmdline" | command_line_settings "$1" >>"$work/settings"
+		kernel=$(tr -d '\0\n' <"$work/uname" | grep . || named_kernel "$1")
+		if [ -s "$work/initrd" ]; then
+			check_image "$1" "$work/initrd" "$kernel"
+		else
+			cannot_inspect "$1" "this unified kernel image has no initramfs" \
+				"make it again with one, or remove the file"
+		fi
+	else
+		named_kernel "$1" >>"$work/imaged"
+		cannot_inspect "$1" "objcopy cannot read this unified kernel image" \
+			"install binutils; if it is installed, make the image again"
+	fi
+	rm -f "$work/initrd"
+}
+
+check_images() {
+	local image
+
+	boot_files \( -name 'initr[da]*' -o -iname '*.efi' \) | while read -r image; do
+		case $image in
+		*.[Ee][Ff][Ii])
+			# Boot loaders have no section of this name in their headers.
+			! head -c 2048 "$image" | tr '\0' '\n' | grep -aq '\.linux$' ||
+				check_unified_image "$image" ;;
+		*)
+			check_image "$image" "$image" "$(named_kernel "$image")" ;;
+		esac </dev/null
+	done
+}

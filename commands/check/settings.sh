@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+#
+# Read the settings that bear on loading modules: command lines, modprobe.d and sysctls.
+# Each becomes a row KIND NAME VALUE TEXT SOURCE, with tabs between and "-" for an empty field.
+# TEXT is the setting as its SOURCE spells it, or the item of a list.
+#
+#   refuse     the kernel refuses the module NAME
+#   close      the kernel loads no module on demand, from boot or ("late") from some time since
+#   initcall   the kernel skips the function NAME
+#   enforce    the kernel wants signatures
+#   fips       the kernel is in FIPS mode
+#   blacklist, install, alias and options are as in modprobe.d, with one option to a row.
+
+# command_line_settings SOURCE <LINES
+command_line_settings() {
+	source=$1 awk -v OFS='\t' '
+	function row(kind, name, value, text) {
+		return kind OFS name OFS value OFS text OFS ENVIRON["source"] "\n"
+	}
+	function rows(kind,    count, names, i, all) {
+		count = split(value, names, ",")
+		for (i = 1; i <= count; i++)
+			if (names[i] != "")
+				all = all row(kind, names[i], "-",
+					      count > 1 ? "\"" names[i] "\" in " text : text)
+		return all
+	}
+	{
+		refused = fips = out = ""
+		for_init = 0
+		for (rest = $0; match(rest, /([^ \t\r"]|"[^"]*"?)+/); ) {
+			word = substr(rest, RSTART, RLENGTH)
+			rest = substr(rest, RSTART + RLENGTH)
+			gsub(/"/, "", word)
+			gsub(/\t/, " ", word)
+			text = "\"" word "\""
+			key = value = word
+			sub(/=.*/, "", key)
+			if (!sub(/^[^=]*=/, "", value))
+				value = 1
+			gsub(/-/, "_", key)
+			gsub(/\//, ".", key)
+			on = value !~ /^([0nNfF]|[oO][fF])/
+
+			# Programs read the whole line. The kernel stops at "--", and keeps only the
+			# last module_blacklist and fips.
+			if (key ~ /^(modprobe\.|rd\.driver\.|rd)?blacklist$/) {
+				gsub(/-/, "_", value)
+				out = out rows("blacklist")
+			} else if (key ~ /^[^.]+\.[^.]+$/ && key != "module.sig_enforce") {
+				split(key, part, ".")
+				out = out row("options", part[1], part[2] "=" value, text)
+			} else if (for_init || word == "--")
+				for_init = 1
+			else if (key == "module_blacklist")
+				refused = rows("refuse")
+			else if (key == "fips")
+				fips = value + 0 ? row("fips", "-", "-", text) : ""
+			else if (key == "initcall_blacklist")
+				out = out rows("initcall")
+			else if (key ~ /^(nomodule|sysctl\.kernel\.modules_disabled)$/ && on ||
+				 key == "sysctl.kernel.modprobe" && value !~ /modprobe$/)
+				out = out row("close", "-", "-", text)
+			else if (key == "module.sig_enforce" && on ||
+				 key == "lockdown" && value ~ /^(integrity|confidentiality)$/)
+				out = out row("enforce", key, "-", text)
+		}
+		printf "%s", out refused fips
+	}'
+}
+
+# modprobe_settings ROOT: a file hides those of the same name in later directories.
+modprobe_settings() {
+	local file
+
+	printf '%s\n' "$1"/etc/modprobe.d/*.conf "$1"/run/modprobe.d/*.conf \
+		"$1"/usr/local/lib/modprobe.d/*.conf "$1"/usr/lib/modprobe.d/*.conf \
+		"$1"/lib/modprobe.d/*.conf | awk -F / '!seen[$NF]++' | while read -r file; do
+		[ ! -f "$file" ] || source=${file#"$1"} awk -v OFS='\t' '
+		function row(value) { print $1, name, value, "the line \"" text "\"", ENVIRON["source"] }
+		{
+			while (sub(/\\$/, "") && (getline more) > 0)
+				$0 = $0 more
+			text = $0
+			gsub(/[ \t]+/, " ", text)
+			gsub(/^ | $/, "", text)
+			gsub(/[\\"]/, "")
+			name = $2
+			gsub(/-/, "_", name)
+		}
+		$1 == "blacklist" && NF > 1 { row("-") }
+		$1 == "alias" && NF > 2 { gsub(/-/, "_", $3); row($3) }
+		$1 == "install" && NF > 2 { row(/modprobe.* (--ignore-install|-i)( |$)/ ? "loads" : "-") }
+		$1 == "options" { for (i = 3; i <= NF; i++) row($i ~ /=/ ? $i : $i "=1") }' "$file"
+	done
+}
+
+# Print all that holds for this boot, or that a boot loader has ready for the next.
+machine_settings() {
+	local now file helper
+
+	now=$(command_line_settings /proc/cmdline </proc/cmdline)
+	[ -z "$now" ] || printf '%s\n' "$now"
+	if ! printf '%s\n' "$now" | grep -q ^close; then
+		! grep -qsx 1 /proc/sys/kernel/modules_disabled ||
+			printf 'close\t-\tlate\t"kernel.modules_disabled=1"\t/proc/sys\n'
+		! helper=$(cat /proc/sys/kernel/modprobe 2>/dev/null) ||
+			{ [ -x "$helper" ] && [ "${helper%modprobe}" != "$helper" ]; } ||
+			printf 'close\t-\tlate\t"kernel.modprobe=%s"\t/proc/sys\n' "$helper"
+	fi
+	modprobe_settings ""
+	boot_files \( -name grub.cfg -o -name grubenv -o -name extlinux.conf -o -name cmdline.txt \
+		-o -path '*/loader/entries/*.conf' \) | while read -r file; do
+		case $file in
+		*/cmdline.txt) cat "$file" ;;
+		*) sed -En 's/^[[:space:]]*((linux(16|efi)?|options|append)[[:space:]]|kernelopts=)//Ip' \
+			"$file" ;;
+		esac | command_line_settings "$file"
+	done
+}
+
+# removal TEXT SOURCE: print how to be rid of a setting.
+removal() {
+	case $2 in
+	/proc/cmdline)
+		printf '%s' "remove $1 from the kernel's command line in the boot loader, and reboot" ;;
+	/proc/sys)
+		printf '%s' "remove $1 from /etc/sysctl.d, or from whatever else sets it, and reboot" ;;
+	*/grub.cfg)
+		printf '%s' "remove $1 from /etc/default/grub or grub.d, then run: "
+		printf '%s' "$(command -v grub2-mkconfig || echo grub-mkconfig) -o $(quote "$2")" ;;
+	*/lib/modprobe.d/*)
+		printf '%s' "copy $2 to /etc/modprobe.d, remove $1 from the copy, then run: "
+		initramfs_command all ;;
+	*/modprobe.d/*)
+		printf '%s' "remove $1 from $2, then run: $(initramfs_command all)" ;;
+	*.[Ee][Ff][Ii])
+		printf '%s' "remove $1 from /etc/kernel/cmdline, and make $2 again" ;;
+	*)
+		printf '%s' "remove $1 from $2" ;;
+	esac
+}
