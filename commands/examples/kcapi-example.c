@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Using gemcrypt from a program, through libkcapi.
+ * Using the gemcrypt module from a program, through libkcapi. libgemcrypt gives
+ * the same bytes without the module, and has none of the limits checked here.
  *
  *   cc -o kcapi-example kcapi-example.c -lkcapi
  *
@@ -23,6 +24,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include <kcapi.h>
 
@@ -34,8 +37,8 @@
 
 /*
  * libkcapi cuts longer input into pieces and encrypts each under the same IV.
- * It reports success, and a round trip works, but the result is not GEM. An
- * AEAD's tag counts towards the limit.
+ * It reports success, and a round trip works, but the result is not DaryaiNoor's.
+ * Sealed messages, with their tags, keep to the same limit.
  */
 #define MAX_REQUEST	65536
 
@@ -82,6 +85,31 @@ static void write_all(const uint8_t *buf, size_t len)
 		err(1, "cannot write");
 }
 
+/*
+ * A request blocks for ever if it overflows its socket's send buffer, and is cut
+ * into pieces under one IV if it overflows the receive buffer. libkcapi hides its
+ * socket, but every new one starts with the same sizes. The kernel rounds them
+ * down to whole pages, and wants one page to spare.
+ */
+static void require_room(size_t len)
+{
+	static const int buffers[] = { SO_SNDBUF, SO_RCVBUF };
+	int fd = socket(AF_ALG, SOCK_SEQPACKET, 0);
+
+	if (fd < 0)
+		err(1, "AF_ALG");
+	for (int i = 0; i < 2; i++) {
+		socklen_t size = sizeof(int);
+		int room;
+
+		if (getsockopt(fd, SOL_SOCKET, buffers[i], &room, &size))
+			err(1, "AF_ALG");
+		if ((size_t)room < len + 2 * getpagesize())
+			errx(1, "the input is too long for net.core.rmem_default or wmem_default");
+	}
+	close(fd);
+}
+
 static struct kcapi_handle *new_aead(void)
 {
 	struct kcapi_handle *handle;
@@ -99,12 +127,12 @@ static void seal_message(void)
 	struct kcapi_handle *handle = new_aead();
 	uint8_t nonce[NONCE_SIZE];
 
+	require_room(len + TAG_SIZE);
 	/* A nonce must never repeat. At 24 bytes, a random one will not. */
 	if (getentropy(nonce, sizeof(nonce)))
 		err(1, "no randomness");
-	if (or_die(kcapi_aead_encrypt(handle, in, len, nonce, out, len + TAG_SIZE,
-				      KCAPI_ACCESS_SENDMSG), "sealing") != len + TAG_SIZE)
-		errx(1, "the kernel split the message");
+	or_die(kcapi_aead_encrypt(handle, in, len, nonce, out, len + TAG_SIZE,
+				  KCAPI_ACCESS_SENDMSG), "sealing");
 	kcapi_aead_destroy(handle);
 	write_all(nonce, sizeof(nonce));
 	write_all(out, len + TAG_SIZE);
@@ -116,13 +144,13 @@ static void open_message(void)
 	struct kcapi_handle *handle = new_aead();
 	size_t size = len - NONCE_SIZE - TAG_SIZE;
 
+	require_room(size + TAG_SIZE);
 	/*
 	 * libkcapi waits until the output is full, so offer no spare room. But it
 	 * must have something to read into, or the tag would go unchecked.
 	 */
-	if (or_die(kcapi_aead_decrypt(handle, in + NONCE_SIZE, size + TAG_SIZE, in, out, size ?: 1,
-				      KCAPI_ACCESS_SENDMSG), "opening") != size)
-		errx(1, "the kernel split the message");
+	or_die(kcapi_aead_decrypt(handle, in + NONCE_SIZE, size + TAG_SIZE, in, out, size ?: 1,
+				  KCAPI_ACCESS_SENDMSG), "opening");
 	kcapi_aead_destroy(handle);
 	write_all(out, size);
 }
@@ -143,6 +171,7 @@ static void crypt_sector(bool encrypt, const char *number)
 
 	or_die(kcapi_cipher_init(&handle, "daryainoor(aes)", 0), "daryainoor(aes)");
 	or_die(kcapi_cipher_setkey(handle, key, KEY_SIZE), "setting the key");
+	require_room(len);
 	if (encrypt)
 		or_die(kcapi_cipher_encrypt(handle, in, len, tweak, out, len, KCAPI_ACCESS_SENDMSG),
 		       "encrypting");
