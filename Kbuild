@@ -9,9 +9,9 @@ gemcrypt-y += $(addprefix modes/,derive.o gem.o gem_key.o walk.o)
 gemcrypt-y += $(addprefix modes/,aead.o aead_table.o cau.o conceal.o ctx.o gcm.o xaes.o)
 gemcrypt-y += $(addprefix generic/,aes.o bitslice.o butterknife.o ghash.o ops.o)
 
-# User-mode Linux sets CONFIG_X86_64 too.
-ifeq ($(SRCARCH)-$(CONFIG_X86_64),x86-y)
-gemcrypt-y += $(addprefix arch/x86/,aesni.o vaes_avx2.o vaes_avx512.o)
+# User-mode Linux sets CONFIG_X86_64 too, but needs changes before it can run any x86 cipher.
+ifneq ($(and $(CONFIG_X86_64),$(CONFIG_X86)$(CONFIG_CRYPTO_AES_NI_INTEL)),)
+gemcrypt-y += $(addprefix arch/x86/,aesni_sse.o aesni.o vaes_avx2.o vaes_avx512.o)
 arch-flags := -DGEMCRYPT_X86
 endif
 

@@ -5,6 +5,7 @@
 
 const char *const gemcrypt_impl_names[GEMCRYPT_NR_IMPLS] = {
 	[GEMCRYPT_GENERIC] = "generic",
+	[GEMCRYPT_AESNI_SSE] = "aesni_sse",
 	[GEMCRYPT_AESNI] = "aesni",
 	[GEMCRYPT_VAES_AVX2] = "vaes_avx2",
 	[GEMCRYPT_VAES_AVX512] = "vaes_avx512",
@@ -13,22 +14,24 @@ const char *const gemcrypt_impl_names[GEMCRYPT_NR_IMPLS] = {
 
 /**
  * gemcrypt_choose_impl() - find a back end that this CPU can run
- * @name: its name, or "" for the fastest
+ * @name: its name; "widest" for the one with the longest vectors; or "" for that
+ *	  too, unless those vectors would slow the CPU's clock
  *
  * Return: an enum gemcrypt_impl, -EINVAL if there is no such name, or -ENODEV if
  *	   the CPU lacks the instructions.
  */
 int gemcrypt_choose_impl(const char *name)
 {
+	bool widest = !strcmp(name, "widest"), any = widest || !*name;
 	int impl;
 
 	for (impl = GEMCRYPT_NR_IMPLS - 1; impl > GEMCRYPT_GENERIC; impl--) {
 		if (!strcmp(name, gemcrypt_impl_names[impl]))
 			return gemcrypt_arch_supports(impl) ? impl : -ENODEV;
-		if (!*name && gemcrypt_arch_supports(impl) && gemcrypt_arch_prefers(impl))
+		if (any && gemcrypt_arch_supports(impl) && (widest || gemcrypt_arch_prefers(impl)))
 			return impl;
 	}
-	if (*name && strcmp(name, gemcrypt_impl_names[GEMCRYPT_GENERIC]))
+	if (!any && strcmp(name, gemcrypt_impl_names[GEMCRYPT_GENERIC]))
 		return -EINVAL;
 	return GEMCRYPT_GENERIC;
 }

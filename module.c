@@ -10,7 +10,7 @@
 static char impl_name[32];
 module_param_string(impl, impl_name, sizeof(impl_name), 0444);
 MODULE_PARM_DESC(impl,
-		 "back end: generic, aesni, vaes_avx2, vaes_avx512 or ce (default: the fastest)");
+		 "back end: widest, generic, aesni_sse, aesni, vaes_avx2, vaes_avx512 or ce");
 
 static int __init test_and_register(enum gemcrypt_impl impl)
 {

@@ -11,7 +11,7 @@
  * so a product of a and k takes three, by Karatsuba.  They are its "parts":
  *
  *	lo = a.lo * k.lo
- *	mi = mid(a) * mid(k),		where mid(a) = a.lo ^ a.hi
+ *	mi = mid(a) * mid(k),		where mid(a) is a's halves, XORed
  *	hi = a.hi * k.hi
  *
  *	a * k = lo ^ (lo ^ mi ^ hi) * q ^ hi * q^2

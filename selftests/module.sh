@@ -8,10 +8,12 @@
 . "$(dirname "$0")/lib.sh"
 
 IMPL=/sys/module/gemcrypt/parameters/impl
+NARROWEST_FIRST=(generic aesni_sse aesni vaes_avx2 vaes_avx512 ce)
 
 # What each back end needs, in the words of /proc/cpuinfo.
 declare -A NEEDS=(
 	[generic]=""
+	[aesni_sse]="aes pclmulqdq sse4_1"
 	[aesni]="aes pclmulqdq avx"
 	[vaes_avx2]="aes pclmulqdq avx2 vaes vpclmulqdq"
 	[vaes_avx512]="aes pclmulqdq avx2 vaes vpclmulqdq avx512bw avx512vl"
@@ -42,12 +44,13 @@ use_kohinoor() {
 	map module "0 2048 crypt capi:kohinoor(aes)-plain64 $KEY 0 $DISK 0"
 }
 
+# loads PARAMETER BACK_END
 loads() {
 	defer rmmod gemcrypt
 	modprobe gemcrypt "impl=$1"
-	equal "$(<"$IMPL")" "$1"
+	equal "$(<"$IMPL")" "$2"
 	use_kohinoor
-	grep -F ": kohinoor-$1(" /proc/crypto
+	grep -F ": kohinoor-$2(" /proc/crypto
 }
 
 does_not_load() {
@@ -90,13 +93,15 @@ autoloads_for_af_alg() {
 	[ -e "$IMPL" ]
 }
 
-for impl in generic aesni vaes_avx2 vaes_avx512 ce; do
-	if cpu_runs $impl; then
-		check "impl=$impl loads, and shows in /proc/crypto" loads $impl
+for impl in "${NARROWEST_FIRST[@]}"; do
+	if cpu_runs "$impl"; then
+		widest=$impl
+		check "impl=$impl loads, and shows in /proc/crypto" loads "$impl" "$impl"
 	else
-		check "impl=$impl is refused on this CPU, with a message" does_not_load $impl
+		check "impl=$impl is refused on this CPU, with a message" does_not_load "$impl"
 	fi
 done
+check "impl=widest takes the widest that runs" loads widest "$widest"
 check "an unknown impl= is refused, with a message" does_not_load rot13
 check "dm-crypt autoloads the module, which unloads only when idle" autoloads_for_dm_crypt
 check "AF_ALG autoloads the module" autoloads_for_af_alg

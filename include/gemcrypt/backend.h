@@ -14,6 +14,7 @@
 /* From the slowest to the fastest. */
 enum gemcrypt_impl {
 	GEMCRYPT_GENERIC,
+	GEMCRYPT_AESNI_SSE,
 	GEMCRYPT_AESNI,
 	GEMCRYPT_VAES_AVX2,
 	GEMCRYPT_VAES_AVX512,

@@ -31,6 +31,7 @@ static inline void kernel_fpu_end(void)
 
 /* Bits of CPUID.1:ECX, CPUID.7:EBX and CPUID.7:ECX, end to end */
 #define X86_FEATURE_PCLMULQDQ	1
+#define X86_FEATURE_XMM4_1	19
 #define X86_FEATURE_AES		25
 #define X86_FEATURE_OSXSAVE	27
 #define X86_FEATURE_AVX		28
@@ -53,13 +54,14 @@ static inline bool boot_cpu_has(unsigned int feature)
 	       ((feature / 32 == 1 ? b : c) >> feature % 32 & 1);
 }
 
-static inline bool cpu_has_xfeatures(u32 mask, const char **name)
-{
-	u32 enabled = 0;
+#define XCR_XFEATURE_ENABLED_MASK 0
 
-	if (boot_cpu_has(X86_FEATURE_OSXSAVE))
-		__asm__ __volatile__("xgetbv" : "=a"(enabled) : "c"(0) : "edx");
-	return (enabled & mask) == mask;
+static inline u64 xgetbv(u32 index)
+{
+	u32 low, high;
+
+	__asm__ __volatile__("xgetbv" : "=a"(low), "=d"(high) : "c"(index));
+	return (u64)high << 32 | low;
 }
 
 /* One busy program does not mind a lower clock as a whole system would. */
@@ -82,23 +84,23 @@ struct shim_neon_state {
 
 #define GEMCRYPT_NEON_STATE struct shim_neon_state
 
-#define SHIM_D8_TO_D15(op, state)					\
+#define SHIM_D8_TO_D15(insn, state)					\
 	({ __asm__ __volatile__(".arch_extension fp\n"			\
-				op " d8, d9, [%0]\n"			\
-				op " d10, d11, [%0, 16]\n"		\
-				op " d12, d13, [%0, 32]\n"		\
-				op " d14, d15, [%0, 48]"		\
+				#insn " d8, d9, [%0]\n"		\
+				#insn " d10, d11, [%0, 16]\n"		\
+				#insn " d12, d13, [%0, 32]\n"		\
+				#insn " d14, d15, [%0, 48]"		\
 				: : "r"((state)->callee_saved) : "memory"); })
 
 static inline void gemcrypt_neon_begin(struct shim_neon_state *state)
 {
 	kernel_fpu_begin();
-	SHIM_D8_TO_D15("stp", state);
+	SHIM_D8_TO_D15(stp, state);
 }
 
 static inline void gemcrypt_neon_end(struct shim_neon_state *state)
 {
-	SHIM_D8_TO_D15("ldp", state);
+	SHIM_D8_TO_D15(ldp, state);
 	if (shim_simd.preempt)
 		shim_simd.preempt(state);
 	kernel_fpu_end();

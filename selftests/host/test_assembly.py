@@ -7,8 +7,6 @@ import pytest
 
 from lab.host import CHECKOUT, LabError, run
 
-pytestmark = pytest.mark.quick
-
 WEAVE = (CHECKOUT / "arch/weave.S").read_text()
 COMPILERS = {"x86": "x86_64-linux-gnu-gcc", "arm64": "aarch64-linux-gnu-gcc"}
 GNU, CLANG = COMPILERS["x86"], "clang-19"
@@ -124,3 +122,14 @@ def test_a_search_for_each_symbol_finds_its_source(tmp_path, source):
         start = rf"^SYM_FUNC_START(_LOCAL)?\(({symbol}|OP\({op}\))\)"
         [function] = [paragraph for paragraph in paragraphs if re.search(start, paragraph, re.M)]
         assert re.search(rf"\b{symbol}\b", function), f"{symbol} is not named above its function"
+
+
+@pytest.mark.parametrize("compiler", [GNU, CLANG])
+def test_aesni_sse_has_no_avx_instruction(tmp_path, compiler):
+    """One that sse.S does not know would assemble, and fault only on the CPUs that it is for."""
+    run([compiler, "-c", "-Ilib/shim", "-Iinclude", "-DGEMCRYPT_X86", "arch/x86/aesni_sse.S",
+         "-o", tmp_path / "sse.o"], CHECKOUT)
+    code = run(["objdump", "-d", "--no-show-raw-insn", tmp_path / "sse.o"])
+    mnemonics = set(re.findall(r"^ *[0-9a-f]+:\t(\w+)", code, re.M))
+    assert "aesenc" in mnemonics
+    assert [name for name in mnemonics if name.startswith("v")] == []

@@ -9,9 +9,9 @@ import cases
 import pytest
 
 import vectors
-from lab.host import CHECKOUT, LabError, run, tool
+from lab.host import CHECKOUT, LabError, impls_here, run, tool
 from model import aead, known_answers
-from native import case_file, compare, impls_here, program
+from native import case_file, compare, program
 from runners.seeds import SEED
 
 quick = pytest.mark.quick
@@ -135,10 +135,11 @@ def test_under_qemu_user(target, impls):
     assert passed(run([qemu, program("stack", target)])) == impls
 
 
-def test_aesni_needs_no_more_than_avx():
+@pytest.mark.parametrize(("cpu", "impl"), [("Westmere", "aesni_sse"), ("SandyBridge", "aesni")])
+def test_on_the_oldest_cpu_that_a_back_end_claims(cpu, impl):
     path, count = case_file("sample")
-    command = [tool("qemu-x86_64"), "-cpu", "SandyBridge", program("compare", "x86_64")]
-    assert compare(command, path.read_bytes(), count, ["aesni"]) == ["aesni"]
+    command = [tool("qemu-x86_64"), "-cpu", cpu, program("compare", "x86_64")]
+    assert compare(command, path.read_bytes(), count, [impl]) == [impl]
 
 
 @pytest.mark.parametrize("name", ["every_length", "long"])

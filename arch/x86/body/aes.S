@@ -50,7 +50,7 @@
 .endm
 
 /*
- * gemcrypt_aes_aesni, gemcrypt_aes_vaes_avx2, gemcrypt_aes_vaes_avx512
+ * gemcrypt_aes_aesni_sse, gemcrypt_aes_aesni, gemcrypt_aes_vaes_avx2, gemcrypt_aes_vaes_avx512
  * void (const struct gemcrypt_aes_key *key, u8 dst[16], const u8 src[16], const u8 mask[16])
  *
  * dst = AES(key, src) ^ mask
@@ -85,7 +85,8 @@ SYM_FUNC_END(OP(aes))
 .endm
 
 /*
- * gemcrypt_aes_pair_aesni, gemcrypt_aes_pair_vaes_avx2, gemcrypt_aes_pair_vaes_avx512
+ * gemcrypt_aes_pair_aesni_sse, gemcrypt_aes_pair_aesni, gemcrypt_aes_pair_vaes_avx2,
+ * gemcrypt_aes_pair_vaes_avx512
  * void (const struct gemcrypt_aes_key *key, u8 dst[32], const u8 src[32], const u8 mask[32])
  *
  * The same, for two blocks.
@@ -125,6 +126,7 @@ SYM_FUNC_END(OP(aes_pair))
 	_lane	LEFT, 1
 	_lane	RIGHT, 2
 	_lane	RIGHT_WHITENED, 3
+	_lane	NEW_RIGHT, 4
 
 /* Updates AES_STATE by one round under SECOND_KEY. */
 .macro _second_round at
@@ -132,7 +134,8 @@ SYM_FUNC_END(OP(aes_pair))
 .endm
 
 /*
- * gemcrypt_feistel_aesni, gemcrypt_feistel_vaes_avx2, gemcrypt_feistel_vaes_avx512
+ * gemcrypt_feistel_aesni_sse, gemcrypt_feistel_aesni, gemcrypt_feistel_vaes_avx2,
+ * gemcrypt_feistel_vaes_avx512
  * void (const struct gemcrypt_aes_key *first, const struct gemcrypt_aes_key *second,
  *	 u8 dst[32], const u8 src[32], size_t at)
  *
@@ -149,13 +152,13 @@ SYM_FUNC_START(OP(feistel))
 	/* The last round runs twice, so that the second cipher need not wait for an XOR. */
 	vpxor		(KEY,LAST_RK_AT), RIGHT, RIGHT
 	vpxor		(SECOND_KEY), RIGHT, RIGHT_WHITENED
-	vaesenclast	RIGHT, AES_STATE, RIGHT			/* RIGHT ^= AES(first, LEFT) */
+	vaesenclast	RIGHT, AES_STATE, NEW_RIGHT		/* RIGHT ^ AES(first, LEFT) */
 	vaesenclast	RIGHT_WHITENED, AES_STATE, AES_STATE	/* that ^ second's round key 0 */
 	_middle_rounds	AES_KEY_ROUNDS(SECOND_KEY), _second_round
 	vpxor		(SECOND_KEY,LAST_RK_AT), LEFT, LEFT
-	vaesenclast	LEFT, AES_STATE, LEFT			/* LEFT ^= AES(second, RIGHT) */
-	vmovdqu		RIGHT, (FEISTEL_OUT,RIGHT_AT)
-	vmovdqu		LEFT, (FEISTEL_OUT,LEFT_AT)
+	vaesenclast	LEFT, AES_STATE, AES_STATE		/* LEFT ^ AES(second, NEW_RIGHT) */
+	vmovdqu		NEW_RIGHT, (FEISTEL_OUT,RIGHT_AT)
+	vmovdqu		AES_STATE, (FEISTEL_OUT,LEFT_AT)
 	RET
 SYM_FUNC_END(OP(feistel))
 
@@ -189,8 +192,8 @@ SYM_FUNC_END(OP(feistel))
 	vpaddd		RCON, RCON, RCON		/* 0x40 is the last, so none wraps */
 	vpshufb		.Lrot_word(%rip), \previous, LAST_COLUMN
 .endif
-	vpxor		SHIFTED, \key, \key
-	vaesenclast	\key, LAST_COLUMN, \key
+	vpxor		\key, SHIFTED, SHIFTED
+	vaesenclast	SHIFTED, LAST_COLUMN, \key
 	vmovdqu		\key, \at+16*\r(KEY)
 .if \encrypt_zero && \r < 14
 	vaesenc		\key, AES_OF_ZERO, AES_OF_ZERO
@@ -223,8 +226,8 @@ SYM_FUNC_END(OP(feistel))
 .endm
 
 /*
- * gemcrypt_aes256_setkey_aesni, gemcrypt_aes256_setkey_vaes_avx2,
- * gemcrypt_aes256_setkey_vaes_avx512
+ * gemcrypt_aes256_setkey_aesni_sse, gemcrypt_aes256_setkey_aesni,
+ * gemcrypt_aes256_setkey_vaes_avx2, gemcrypt_aes256_setkey_vaes_avx512
  * void (struct gemcrypt_aes_key *key, const u8 raw[32])
  */
 SYM_FUNC_START(OP(aes256_setkey))

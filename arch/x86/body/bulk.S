@@ -37,6 +37,8 @@
 	_set_action	\action
 	/* Is the pending unit in PENDING0 and up, rather than at F_PENDING? */
 	.set PENDING_IN_REGS, VL == 64 || (VL == 32 && IS_GHASH256 && \spares_states)
+	/* Are all of GHASH-256's sums in registers, though there are only 16 of one lane? */
+	.set PARTS_IN_REGS, VL == 16 && IS_GHASH256 && !HAS_KEY_STREAM
 	_set_frame	hash_bytes=HASH_BYTES, stream_bytes=\stream_bytes
 
 	push		%rbp

@@ -126,7 +126,8 @@
 .endm
 
 /*
- * gemcrypt_gcm_aad_aesni, gemcrypt_gcm_aad_vaes_avx2, gemcrypt_gcm_aad_vaes_avx512
+ * gemcrypt_gcm_aad_aesni_sse, gemcrypt_gcm_aad_aesni, gemcrypt_gcm_aad_vaes_avx2,
+ * gemcrypt_gcm_aad_vaes_avx512
  * void (struct gemcrypt_gcm_key *key, struct gemcrypt_pass *pass, u8 *unused,
  *	 const u8 *src, unsigned int len, unsigned int offset)
  */
@@ -190,6 +191,7 @@ SYM_FUNC_END(OP(gcm_aad))
 
 /*
  * The short way.  Writes STATE<n> from \from, which has CB(base + \ahead) ^ round key 0.
+ * Clobbers RK if \n is 0.
  *
  * base + \ahead is a multiple of BASE_ALIGN.  If d - \ahead is less than that in every
  * lane, the two have no bit in common, and one XOR into the last byte is their sum.
@@ -199,7 +201,11 @@ SYM_FUNC_END(OP(gcm_aad))
 .if \ahead % BASE_ALIGN || .Lfirst_d < 0 || .Lfirst_d + LANES > BASE_ALIGN
 	.error "this counter could carry, so XOR cannot add to it"
 .endif
+.if \n
 	_stream VXOR	INTS_FROM(.Lfirst_d), \from, STATE\n
+.else	/* The last, so RK has served. */
+	_stream _unaligned VXOR, \from, STATE0, RK, INTS_FROM(.Lfirst_d)
+.endif
 .endm
 
 /*
@@ -271,7 +277,8 @@ SYM_FUNC_END(OP(gcm_aad))
 .endm
 
 /*
- * gemcrypt_gcm_encrypt_aesni, gemcrypt_gcm_encrypt_vaes_avx2, gemcrypt_gcm_encrypt_vaes_avx512
+ * gemcrypt_gcm_encrypt_aesni_sse, gemcrypt_gcm_encrypt_aesni, gemcrypt_gcm_encrypt_vaes_avx2,
+ * gemcrypt_gcm_encrypt_vaes_avx512
  * void (struct gemcrypt_gcm_key *key, struct gemcrypt_pass *pass, u8 *dst,
  *	 const u8 *src, unsigned int len, unsigned int offset)
  */
@@ -280,7 +287,8 @@ SYM_FUNC_START(OP(gcm_encrypt))
 SYM_FUNC_END(OP(gcm_encrypt))
 
 /*
- * gemcrypt_gcm_decrypt_aesni, gemcrypt_gcm_decrypt_vaes_avx2, gemcrypt_gcm_decrypt_vaes_avx512
+ * gemcrypt_gcm_decrypt_aesni_sse, gemcrypt_gcm_decrypt_aesni, gemcrypt_gcm_decrypt_vaes_avx2,
+ * gemcrypt_gcm_decrypt_vaes_avx512
  * The same arguments.
  */
 SYM_FUNC_START(OP(gcm_decrypt))

@@ -101,7 +101,8 @@
 	_lane	INIT_TMP, 6
 
 /*
- * gemcrypt_gcm_init_aesni, gemcrypt_gcm_init_vaes_avx2, gemcrypt_gcm_init_vaes_avx512
+ * gemcrypt_gcm_init_aesni_sse, gemcrypt_gcm_init_aesni, gemcrypt_gcm_init_vaes_avx2,
+ * gemcrypt_gcm_init_vaes_avx512
  * void (struct gemcrypt_gcm_key *key, const u8 raw[32], unsigned int max_len)
  *
  * Expand the AES key, and make the powers for FIRST_POWERS_BYTES.  max_len is not needed.
@@ -151,7 +152,8 @@ SYM_FUNC_END(OP(gcm_init))
 	_lane	FINAL_TMP, 5
 
 /*
- * gemcrypt_gcm_final_aesni, gemcrypt_gcm_final_vaes_avx2, gemcrypt_gcm_final_vaes_avx512
+ * gemcrypt_gcm_final_aesni_sse, gemcrypt_gcm_final_aesni, gemcrypt_gcm_final_vaes_avx2,
+ * gemcrypt_gcm_final_vaes_avx512
  * void (struct gemcrypt_gcm_key *key, const struct gemcrypt_pass *pass, u8 tag[16],
  *	 unsigned int aad_len, unsigned int len)
  *
@@ -159,8 +161,8 @@ SYM_FUNC_END(OP(gcm_init))
  * PASS, LEN and WIPE are as in a bulk function.
  */
 SYM_FUNC_START(OP(gcm_final))
-	vmovdqu		GCM_KEY_AES(KEY), TAG
-	vpxor		PASS_IV(PASS), TAG, TAG
+	vmovdqu		PASS_IV(PASS), TAG
+	vpxor		GCM_KEY_AES(KEY), TAG, TAG
 .irp r, 1,2,3,4,5,6,7,8,9,10,11,12,13
 	vaesenc		GCM_KEY_AES+16*\r(KEY), TAG, TAG
 .endr

@@ -98,13 +98,12 @@
 .endm
 
 /*
- * Its middle part.  Here \table has mid(ka) and mid(kb), in the halves that \half names.
- * Reads \a, \b and POWER.  Updates \mi.  Clobbers \a, \b and TMP0.
+ * Writes mid(\a) to the low half of each lane of \a, and mid(\b) to the high.  Clobbers TMP0.
  *
- * Packing mid(a) and mid(b) in one vector saves an instruction.  A blend does half of
- * the packing, since shuffles compete with multiplies for a port.
+ * Packing them in one vector saves an instruction.  A blend does half of the packing,
+ * since shuffles compete with multiplies for a port.
  */
-.macro _mul_middle a, b, table, half, scale, apart, mi, how
+.macro _pack_mids a, b
 	_hash vshufpd	$(0x55 >> (8 - 2 * LANES)), \b, \a, TMP0	/* halves a.hi, b.lo */
 #if VL == 16
 	_hash vblendps	$0xc, \b, \a, \a				/* halves a.lo, b.hi */
@@ -114,6 +113,14 @@
 	_hash vpblendmq	\b, \a, \a{HIGH_HALVES}
 #endif
 	_hash VXOR	TMP0, \a, \a					/* halves mid(a), mid(b) */
+.endm
+
+/*
+ * The middle part.  Here \table has mid(ka) and mid(kb), in the halves that \half names.
+ * Reads \a, \b and POWER.  Updates \mi.  Clobbers \a, \b and TMP0.
+ */
+.macro _mul_middle a, b, table, half, scale, apart, mi, how
+	_pack_mids	\a, \b
 	_mul_pair	LO_\half, HI_\half, \a, \a, \b, \table, \scale, \apart
 	_accumulate	\b, \mi, \how		/* mi ^= mid(a) * mid(ka) ^ mid(b) * mid(kb) */
 .endm

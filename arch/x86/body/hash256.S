@@ -13,7 +13,8 @@
  *
  * That is nine multiplies for 32 bytes.  With 16 registers, the stream needs so many that
  * only ACC_* stay in them; a store and a load cost no arithmetic port.  With one lane,
- * ACC_* gather only c0, and C1_* gather c1.
+ * ACC_* end each unit with only c0, and C1_* gather c1.  With no stream either, HELD_*
+ * stand for the parts that would be in memory.
  *
  * Between groups, "the hash so far" is ACC_HI = [c0, c1], with any further lanes zero.
  * With one lane, it is c0 in ACC_HI and c1 in TMP1.  "The parts" are ACC_*, SUM_* and C1_*.
@@ -77,6 +78,11 @@
 	vpxor		ACC_LO_XMM, ACC_LO_XMM, ACC_LO_XMM
 	vpxor		ACC_MI_XMM, ACC_MI_XMM, ACC_MI_XMM
 	vpxor		ACC_HI_XMM, ACC_HI_XMM, ACC_HI_XMM
+.if PARTS_IN_REGS
+.irp part, HELD_SUM_LO,HELD_SUM_MI,HELD_SUM_HI,HELD_C1_LO,HELD_C1_MI,HELD_C1_HI
+	vpxor		\part, \part, \part
+.endr
+.else
 	VMOV		ACC_LO, SUM_LO
 	VMOV		ACC_LO, SUM_MI
 	VMOV		ACC_LO, SUM_HI
@@ -85,113 +91,14 @@
 	vmovdqu		ACC_LO, C1_MI
 	vmovdqu		ACC_LO, C1_HI
 #endif
-.endm
-
-/*
- * SUM_* ^= (a0 ^ a1) * w.  \a has the sums of the unit's blocks from \block on, one in
- * each lane, and \b those of the next.  Reads POWER.  Clobbers \a, \b, \tmp and TMP0.
- */
-.macro _mul_sums a, b, tmp, block
-	_mul_outer	\a, \b, tmp=\tmp, table=SUMS+16*\block, scale=1, apart=VL, \
-			lo=SUM_LO, hi=SUM_HI, how=ADD_TO_SPILLED
-	_mul_middle	\a, \b, table=SUM_MIDS+16*\block, half=HI, scale=1, apart=VL, \
-			mi=SUM_MI, how=ADD_TO_SPILLED
-.endm
-
-#if VL == 16
-/*
- * \lo, \mi, \hi ^= word * (u or v), for pending vectors \n and \n + 2: the same word of
- * neighbouring blocks.  Reads those and POWER.  Clobbers FACTOR0, FACTOR1, TMP0 and TMP1.
- */
-.macro _mul_words n, lo, mi, hi, how
-	_load_pending	\n, FACTOR0
-	_load_pending	(\n+2), FACTOR1
-	_mul_outer	FACTOR0, FACTOR1, tmp=TMP1, table=WORDS+\n*VL, scale=2, apart=32, \
-			lo=\lo, hi=\hi, how=\how
-	_mul_middle	FACTOR0, FACTOR1, table=WORD_MIDS+\n*VL, half=LO, scale=2, apart=32, \
-			mi=\mi, how=\how
-.endm
-
-/* As _hash256_unit, for the two blocks from pending vector \n on */
-.macro _hash256_blocks n
-	_load_pending	\n, FACTOR0
-	_hash vpxor	F_PENDING+(\n+1)*VL(%rsp), FACTOR0, FACTOR0	/* a0 ^ a1 */
-	_load_pending	(\n+2), FACTOR1
-	_hash vpxor	F_PENDING+(\n+3)*VL(%rsp), FACTOR1, FACTOR1
-	_mul_sums	FACTOR0, FACTOR1, tmp=TMP1, block=\n/2		/* (a0 ^ a1) * w */
-	_mul_words	(\n+1), C1_LO, C1_MI, C1_HI, ADD_TO_SPILLED	/* a1 * v */
-	_mul_words	\n, ACC_LO, ACC_MI, ACC_HI, ADD_TO_REG		/* a0 * u */
-.endm
-#else
-/* Writes \dst = a0 ^ a1 of each block in \a, and then of each in \b.  Clobbers TMP0. */
-.macro _block_sums a, b, dst
-#if VL == 32
-	_hash vperm2i128 $0x21, \b, \a, TMP0		/* [a's a1, b's a0] */
-	_hash vpblendd	$0xf0, \b, \a, \dst		/* [a's a0, b's a1] */
-#else
-	_hash vshufi64x2 $0x88, \b, \a, TMP0		/* the even lanes: each a0 */
-	_hash vshufi64x2 $0xdd, \b, \a, \dst		/* the odd lanes: each a1 */
-#endif
-	_hash VXOR	TMP0, \dst, \dst
-.endm
-
-/*
- * The outer parts of ACC_* ^= [a0 * u, a1 * v], where \a and \b are pending vectors \n
- * and \n + 1.  Reads those and POWER.  Clobbers TMP0 and TMP1.
- */
-.macro _words_outer a, b, n
-	_mul_outer	\a, \b, tmp=TMP1, table=WORDS+\n*VL, scale=2, apart=VL, \
-			lo=ACC_LO, hi=ACC_HI, how=ADD_TO_REG
-.endm
-
-/* The middle part.  Reads the same.  Clobbers \a, \b and TMP0. */
-.macro _words_middle a, b, n
-	_mul_middle	\a, \b, table=WORD_MIDS+\n*VL, half=LO, scale=2, apart=VL, \
-			mi=ACC_MI, how=ADD_TO_REG
-.endm
-
-/*
- * As _hash256_unit, with pending vector n held in \v<n>.  \v2 and \v3 may be \v0 and \v1.
- *
- * Vector 0 may be waiting for the last group's reduction, so it is not the first.
- * Nor are the sums the last, as the next reduction would wait for them to be stored.
- */
-.macro _hash256_vectors v0, v1, v2, v3
-	_load_pending	2, \v2
-	_load_pending	3, \v3
-	_words_outer	\v2, \v3, 2
-	_block_sums	\v2, \v3, TMP1
-	_words_middle	\v2, \v3, 2
-
-	_load_pending	0, \v0
-	_load_pending	1, \v1
-	_block_sums	\v0, \v1, \v2
-	_mul_sums	\v2, TMP1, tmp=\v3, block=0
-
-	_load_pending	0, \v0
-	_load_pending	1, \v1
-	_words_outer	\v0, \v1, 0
-	_words_middle	\v0, \v1, 0
-.endm
-#endif
-
-/*
- * The weave's hash: add each pending block, times its power, to the parts.
- * Reads the pending unit and POWER.  Updates the parts.
- * Clobbers TMP0, TMP1, and either PENDING0 to PENDING3 or FACTOR0 and FACTOR1.
- */
-.macro _hash256_unit
-#if VL == 16
-	_hash256_blocks	4
-	_hash256_blocks	0
-#else
-.if PENDING_IN_REGS
-	_hash256_vectors PENDING0, PENDING1, PENDING2, PENDING3
-.else
-	_hash256_vectors FACTOR0, FACTOR1, FACTOR0, FACTOR1
 .endif
-#endif
 .endm
+
+#if VL == 16
+#include "hash256_lane.S"
+#else
+#include "hash256_wide.S"
+#endif
 
 /*
  * Add the part \sum to both c0 and c1: each lane of \acc gets that lane of \sum, and its
@@ -221,8 +128,21 @@
 	_reduce		ACC_LO, ACC_MI, \hi, TMP0
 .endm
 
-/* Reads the parts.  Writes the hash so far.  Clobbers ACC_LO, ACC_MI, TMP0 and TMP1. */
+/* The same if PARTS_IN_REGS, from \lo, \mi and \hi to \dst.  Clobbers \lo, \mi and TMP0. */
+.macro _held_reduce lo, mi, hi, dst
+	vpxor		HELD_SUM_LO, \lo, \lo
+	vpxor		HELD_SUM_MI, \mi, \mi
+	vpxor		HELD_SUM_HI, \hi, \dst
+	_reduce		\lo, \mi, \dst, TMP0
+.endm
+
+/* Reads the parts.  Writes the hash so far.  Clobbers the other parts, TMP0 and TMP1. */
 .macro _hash256_end
+.if PARTS_IN_REGS
+	_held_reduce	ACC_LO, ACC_MI, ACC_HI, ACC_HI
+	_held_reduce	HELD_C1_LO, HELD_C1_MI, HELD_C1_HI, TMP1
+	.exitm
+.endif
 	_hash256_reduce	ACC_HI
 #if VL == 16
 	vmovdqu		C1_LO, ACC_LO
@@ -261,7 +181,8 @@
 .endm
 
 /*
- * gemcrypt_hash256_aesni, gemcrypt_hash256_vaes_avx2, gemcrypt_hash256_vaes_avx512
+ * gemcrypt_hash256_aesni_sse, gemcrypt_hash256_aesni, gemcrypt_hash256_vaes_avx2,
+ * gemcrypt_hash256_vaes_avx512
  * void (const struct gemcrypt_gem_key *key, struct gemcrypt_pass *pass, u8 *dst,
  *	 const u8 *src, unsigned int len, unsigned int offset)
  */
@@ -297,12 +218,13 @@ SYM_FUNC_END(OP(hash256))
 	vpxor		SHARED_HI, HALF_HI, HALF_HI
 	_reduce		HALF_LO, HALF_MI, HALF_HI, MUL_TMP
 	vpshufb		MUL_BSWAP, HALF_HI, HALF_HI
-	vpxor		16*\n(MASK), HALF_HI, HALF_HI
+	_unaligned	vpxor, HALF_HI, HALF_HI, MUL_TMP, 16*\n(MASK)
 	vmovdqu		HALF_HI, 16*\n(OUT)
 .endm
 
 /*
- * gemcrypt_mul256_aesni, gemcrypt_mul256_vaes_avx2, gemcrypt_mul256_vaes_avx512
+ * gemcrypt_mul256_aesni_sse, gemcrypt_mul256_aesni, gemcrypt_mul256_vaes_avx2,
+ * gemcrypt_mul256_vaes_avx512
  * void (const struct gemcrypt_gem_key *key, u8 dst[32], const u8 src[32], const u8 mask[32],
  *	 unsigned int power)
  *

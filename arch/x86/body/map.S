@@ -62,6 +62,7 @@
  *	12, 13	FACTOR0, 1	PENDING2, 3					TRUNK_RK4, 5
  *	14, 15	TMP1, TMP0							TRUNK_RK6, 7
  *
+ * With one lane and no stream, 0 and 1 are MID0 and MID1, and 2 to 7 are HELD_*.
  * With 64-byte vectors only:
  *
  *	16	BSWAP				20, 21	WHITENED1, 2
@@ -104,6 +105,16 @@
 	_vector	PENDING3, 13
 #endif
 
+/* If PARTS_IN_REGS: one lane and no stream, so GHASH-256 has the stream's registers too */
+	_vector	MID0, 0		/* mid() of each FACTOR, in the low half */
+	_vector	MID1, 1
+	_vector	HELD_SUM_LO, 2	/* in place of SUM_* */
+	_vector	HELD_SUM_MI, 3
+	_vector	HELD_SUM_HI, 4
+	_vector	HELD_C1_LO, 5	/* in place of C1_* */
+	_vector	HELD_C1_MI, 6
+	_vector	HELD_C1_HI, 7
+
 /* TCTR with more than one lane, where it has only four states */
 	_vector	BRANCH_STEP1, 4	/* turns the B of a counter's vector 0 into vector 1's */
 	_vector	BRANCH_STEP2, 5	/* and those into vector 2's */
@@ -132,8 +143,8 @@
  *
  *			hash256	    soctr	tctr		gcm_*
  *	F_PENDING	8 / 0 / 0   8 / 4 / 0	8 / 0 / 0	8 / 8 / 0   the pending unit
- *	F_HASH		6 / 3 / 0   6 / 3 / 0	6 / 3 / 0	0	    SUM_*, C1_*
- *	F_STREAM	0	    8 / 4 / 1	7, and 512 B	1 (aad: 0)  see below
+ *	F_HASH		9 / 3 / 0   9 / 3 / 0	9 / 3 / 0	0	    SUM_*, C1_*, C0_*
+ *	F_STREAM	0	    12 / 4 / 1	7, and 512 B	1 (aad: 0)  see below
  *	F_TAIL		1	    1		1		1	    a partial vector
  *
  *	UNIT		8 / 4 / 4   8 / 4 / 4	8 / 4 / 4	8	    (for comparison)
@@ -183,14 +194,17 @@
 #define COUNTERS	F_TAIL-VL(%rsp)		/* the stream's last vector, and no secret */
 #endif
 
-/* With one lane, GHASH-256's c1 needs parts of its own, and half a SoCTR unit must wait. */
+/* With one lane, GHASH-256 has parts for c1 and for c0 to wait in, and SoCTR a unit for K1. */
 #if VL == 16
 #define C1_LO		F_HASH+3*VL(%rsp)
 #define C1_MI		F_HASH+4*VL(%rsp)
 #define C1_HI		F_HASH+5*VL(%rsp)
-#define F_SOCTR_HALF	F_STREAM+3*VL
-.set HASH256_BYTES, 6 * VL
-.set SOCTR_SECRET_BYTES, 7 * VL
+#define C0_LO		F_HASH+6*VL(%rsp)
+#define C0_MI		F_HASH+7*VL(%rsp)
+#define C0_HI		F_HASH+8*VL(%rsp)
+#define F_SOCTR_FIRST	F_STREAM+3*VL
+.set HASH256_BYTES, 9 * VL
+.set SOCTR_SECRET_BYTES, 11 * VL
 #elif VL == 32
 .set HASH256_BYTES, 3 * VL
 .set SOCTR_SECRET_BYTES, 3 * VL

@@ -60,10 +60,10 @@
 .irp n, 0,1,2,3
 .if \n * VL >= TRUNK_BATCH
 .elseif \r
-	VXOR		\n*VL-PLACE\r(ROWS,ROW_AT), TRUNK_RK\r, TRUNK_TMP	/* RK[r] */
+	VXOR		(\n*VL)-PLACE\r(ROWS,ROW_AT), TRUNK_RK\r, TRUNK_TMP	/* RK[r] */
 	vaesenc		TRUNK_TMP, STATE\n, STATE\n
 .else
-	VXOR		\n*VL-PLACE0(ROWS,ROW_AT), TRUNK_RK0, STATE\n	/* block ^ RK[0] */
+	VXOR		(\n*VL)-PLACE0(ROWS,ROW_AT), TRUNK_RK0, STATE\n	/* block ^ RK[0] */
 .endif
 .endr
 .endm
@@ -201,7 +201,8 @@
 .endm
 
 /*
- * gemcrypt_tctr_aesni, gemcrypt_tctr_vaes_avx2, gemcrypt_tctr_vaes_avx512
+ * gemcrypt_tctr_aesni_sse, gemcrypt_tctr_aesni, gemcrypt_tctr_vaes_avx2,
+ * gemcrypt_tctr_vaes_avx512
  * void (const struct gemcrypt_gem_key *key, struct gemcrypt_pass *pass, u8 *dst,
  *	 const u8 *src, unsigned int len, unsigned int offset)
  */
@@ -220,7 +221,8 @@ SYM_FUNC_END(OP(tctr))
 	_lane	HEAD_RK_B1, 7
 
 /*
- * gemcrypt_tctr_head_aesni, gemcrypt_tctr_head_vaes_avx2, gemcrypt_tctr_head_vaes_avx512
+ * gemcrypt_tctr_head_aesni_sse, gemcrypt_tctr_head_aesni, gemcrypt_tctr_head_vaes_avx2,
+ * gemcrypt_tctr_head_vaes_avx512
  * void (const struct gemcrypt_gem_key *key, u8 dst[32], const u8 iv[32], const u8 mask[32])
  *
  * dst = TCTR(K, iv)[0:32] ^ mask, which is two branches of counter 0
@@ -228,7 +230,7 @@ SYM_FUNC_END(OP(tctr))
 SYM_FUNC_START(OP(tctr_head))
 	vmovdqu		16(IN), HEAD_TK1
 	vmovdqu		TCTR_RK(KEY), HEAD_TRUNK
-	vpxor		(IN), HEAD_TRUNK, HEAD_TRUNK
+	_unaligned	vpxor, HEAD_TRUNK, HEAD_TRUNK, HEAD_RK, (IN)
 	vpxor		HEAD_TK1, HEAD_TRUNK, HEAD_TRUNK		/* block ^ RK[0] */
 .irp r, 1,2,3,4,5,6,7
 	vpshufb		.Lpermutation(%rip), HEAD_TK1, HEAD_TK1
@@ -249,7 +251,7 @@ SYM_FUNC_START(OP(tctr_head))
 .endr
 .irp n, 0,1
 	vpxor		TCTR_LAST+16*\n(KEY), HEAD_TRUNK, HEAD_RK	/* RK[15] ^ B ^ F */
-	vpxor		16*\n(MASK), HEAD_RK, HEAD_RK
+	_unaligned	vpxor, HEAD_RK, HEAD_RK, HEAD_RK_B1, 16*\n(MASK)
 	vaesenc		HEAD_RK, HEAD_STATE\n, HEAD_STATE\n
 	vmovdqu		HEAD_STATE\n, 16*\n(OUT)
 .endr

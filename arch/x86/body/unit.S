@@ -65,7 +65,7 @@
  */
 .macro _apply_vector n
 .if ACTION == XOR_HASH_DST
-	VXOR		\n*VL(SRC), STATE\n, STATE\n
+	_unaligned	VXOR, STATE\n, STATE\n, TMP0, \n*VL(SRC)
 	VMOV		STATE\n, \n*VL(DST)
 	_set_pending	\n, vpshufb, BSWAP, STATE\n
 .else
@@ -165,7 +165,7 @@
 .if HAS_KEY_STREAM
 	lea		.Lzeros(%rip), SRC
 	sub		LEN_64, SRC
-	vpand		(SRC,SCRATCH), TAIL, TAIL	/* from LEN % VL before .Lzeros */
+	_unaligned	vpand, TAIL, TAIL, BYTES, (SRC,SCRATCH)	/* LEN % VL before .Lzeros */
 	vpxor		TMP0, TAIL, TAIL
 	vmovdqu		TAIL, F_TAIL(%rsp)
 .endif

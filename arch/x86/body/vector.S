@@ -6,7 +6,7 @@
 /*
  * Name register \n.  \name is a whole vector for _vector, and one lane for _lane.
  * \name_XMM and \name_YMM are its low 16 and 32 bytes, and writing to either clears
- * the rest.  No name can be given twice.  These emit nothing.
+ * the rest.  \name_NR is \n, for sse.S.  No name can be given twice.  These emit nothing.
  */
 .macro _vector name, n
 #if VL == 16
@@ -18,11 +18,14 @@
 #endif
 	.equiv \name\()_XMM, %xmm\n
 	.equiv \name\()_YMM, %ymm\n
+	.equiv \name\()_NR, \n
+	.equiv \name\()_XMM_NR, \n
 .endm
 
 .macro _lane name, n
 	.equiv \name, %xmm\n
 	.equiv \name\()_YMM, %ymm\n
+	.equiv \name\()_NR, \n
 .endm
 
 /* Load 16 bytes into every lane, or 8 bytes into every half of one. */
@@ -53,11 +56,9 @@
 
 /* Updates \v: every lane becomes a copy of the lowest. */
 .macro _spread v
-#if VL == 16
-	vmovdqa		\v\()_XMM, \v
-#elif VL == 32
+#if VL == 32
 	vinserti128	$1, \v\()_XMM, \v, \v
-#else
+#elif VL == 64
 	vshufi64x2	$0, \v, \v, \v
 #endif
 .endm
@@ -69,6 +70,16 @@
 #else
 	vpxor		\b, \a, \a
 	vpxor		\a, \dst, \dst
+#endif
+.endm
+
+/* \dst = \src \insn the bytes at \address, which need no alignment.  Clobbers \tmp. */
+.macro _unaligned insn, src, dst, tmp, address:vararg
+#ifdef LEGACY_SSE
+	movdqu		\address, \tmp
+	\insn		\tmp, \src, \dst
+#else
+	\insn		\address, \src, \dst
 #endif
 .endm
 
@@ -110,6 +121,6 @@
 .endr
 
 /* The vector [int(i, 16), int(i + 1, 16), ...], whose numbers are at byte 15 */
-#define INTS_FROM(i)	.Lrows + 16 * (i) - 15(%rip)
+#define INTS_FROM(i)	.Lrows+16*(i)-15(%rip)
 
 .text

@@ -17,6 +17,7 @@ typedef unsigned long long u64;
 
 #define __aligned(n)		__attribute__((__aligned__(n)))
 #define noinline		__attribute__((__noinline__))
+#define BIT_ULL(n)		(1ULL << (n))
 #define __uninitialized		__attribute__((__uninitialized__))
 #undef static_assert
 #define static_assert(e)	_Static_assert(e, "")
@@ -88,7 +89,7 @@ int crypto_memneq(const void *a, const void *b, size_t len);
 /* There is no inner cipher here: gemcrypt_derive() is always given NULL. */
 struct crypto_cipher;
 
-#define gemcrypt_driver_name(cipher) "none"
+#define gemcrypt_driver_name(...) "none"
 
 static inline int crypto_cipher_setkey(struct crypto_cipher *tfm, const u8 *key,
 				       unsigned int len)
