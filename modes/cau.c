@@ -23,7 +23,7 @@
 #define W_SIZE		32
 
 /* A label's top bit is clear, since that is where DD's two inputs differ. */
-#define DD_BIT		(1ULL << 63)
+#define DD_BIT		BIT_ULL(63)
 #define CAU_LABEL	('C' << 24 | 'A' << 16 | 'U' << 8 | '+')
 #define NC1_LABEL(b)	('N' << 24 | 'C' << 16 | '1' << 8 | (AEAD_MAX_NONCE_SIZE - (b)))
 

@@ -48,7 +48,7 @@ static noinline int hash_context(const struct gemcrypt_aead *aead,
 	struct {
 		u8 label[LABEL_SIZE], k[AEAD_KEY_SIZE], u[12], v[12];
 		u8 rest[SHORT_AAD + GCM_TAG_SIZE];
-	} in __uninitialized;
+	} in;
 	size_t head = sizeof(in) - sizeof(in.rest);
 	int err, i;
 

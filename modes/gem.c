@@ -94,8 +94,8 @@ static noinline void scattered_pass(struct gemcrypt_section *s,
 {
 	struct gemcrypt_cursor to = gemcrypt_cursor(m->to, GEM_BLOCK_SIZE);
 	struct gemcrypt_cursor from = stream ? to : gemcrypt_cursor(m->from, GEM_BLOCK_SIZE);
-	u8 bounce[GEMCRYPT_STRIDE] __uninitialized;
-	struct gemcrypt_walk w __uninitialized;
+	u8 bounce[GEMCRYPT_STRIDE];
+	struct gemcrypt_walk w;
 
 	gemcrypt_walk_start(&w, s, &to, &from, m->len, bounce);
 	while (gemcrypt_walk_next(&w))

@@ -24,7 +24,10 @@ struct gemcrypt_message {
 	u8 tail[AES_BLOCK_SIZE];	/* the plaintext that skips GCM */
 };
 
-#define AEAD(name, scheme, ...) GEMCRYPT_ROW(extern const struct gemcrypt_scheme gemcrypt_##scheme;)
+/* Each row's scheme.  Its name must leave room for "(aes)" and a driver's. */
+#define AEAD(name, scheme, ...) GEMCRYPT_ROW(				\
+	static_assert(sizeof(name) <= 16);				\
+	extern const struct gemcrypt_scheme gemcrypt_##scheme;)
 #include <gemcrypt/algorithms.h>
 
 /*

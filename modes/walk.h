@@ -52,7 +52,7 @@ static inline u8 *gemcrypt_map(const struct gemcrypt_cursor *c)
 static inline void gemcrypt_unmap(struct gemcrypt_cursor *c, const u8 *p,
 				  unsigned int len)
 {
-	kunmap_local(p);
+	kunmap_local((void *)p);
 	c->pos += len;
 }
 

@@ -11,11 +11,9 @@
 
 #include <asm/simd.h>
 #include <crypto/aes.h>
-#include <crypto/algapi.h>	/* brings unaligned.h, wherever this kernel keeps it */
+#include <crypto/algapi.h>
 #include <crypto/hash.h>
-#include <crypto/internal/cipher.h>
 #include <crypto/internal/simd.h>
-#include <crypto/sha2.h>
 #include <crypto/skcipher.h>
 #include <linux/bitops.h>
 #include <linux/highmem.h>
@@ -24,12 +22,38 @@
 #include <linux/scatterlist.h>
 #include <linux/string.h>
 
+#if __has_include("linux/unaligned.h")
+#include <linux/unaligned.h>
+#else
+#include <asm/unaligned.h>
+#endif
+
+/* Linux 5.10 has this interface in algapi.h. */
+#if __has_include("crypto/internal/cipher.h")
+#include <crypto/internal/cipher.h>
+#endif
+
+#if __has_include("crypto/sha2.h")
+#include <crypto/sha2.h>
+#else
+#include <crypto/sha.h>
+#endif
+
+/* The older way also stops preemption, and nothing of ours sleeps with a page mapped. */
+#ifndef kunmap_local
+#define kmap_local_page kmap_atomic
+#define kunmap_local kunmap_atomic
+#endif
+
 /* MODULE_IMPORT_NS() takes a token in some kernels and a string in others. */
 #define GEMCRYPT_IMPORT_NS(name) MODULE_INFO(import_ns, name)
 
 #define gemcrypt_driver_name(cipher) crypto_tfm_alg_driver_name(crypto_cipher_tfm(cipher))
 
-/* Spares a large variable on a hot path from CONFIG_INIT_STACK_ALL_ZERO. */
+/*
+ * Spares a variable from CONFIG_INIT_STACK_ALL_ZERO.  It is only for those that every sector
+ * meets, where benchmark.rst gives what it saves, and for generic/ops.c, which wipes its own.
+ */
 #ifndef __uninitialized
 #define __uninitialized
 #endif
@@ -44,6 +68,7 @@
 
 #ifdef GEMCRYPT_X86
 #include <asm/cpufeature.h>
+#include <asm/fpu/xcr.h>
 
 /* Whether the kernel avoids ZMM registers, since they slow this CPU's clock. */
 static inline bool gemcrypt_prefer_ymm(void)

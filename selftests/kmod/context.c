@@ -70,6 +70,14 @@ static void call_without_simd(struct call *call)
 	no_simd_fn(call);
 	kernel_fpu_end();
 }
+#elif defined(CONFIG_UML)
+/* That has no FPU sections, and would run irq_work only at its next tick. */
+static void call_without_simd(struct call *call)
+{
+	local_irq_disable();
+	no_simd_fn(call);
+	local_irq_enable();
+}
 #else
 static void irq_work_fn(struct irq_work *work)
 {

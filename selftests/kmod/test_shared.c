@@ -84,9 +84,10 @@ static bool worker_start(struct worker *w, struct rig *parent,
 		return false;
 	arena_seed(&w->thread.rig->arena, below(&parent->arena, U32_MAX));
 	arena_seed(&w->softirq.rig->arena, below(&parent->arena, U32_MAX));
-	task = kthread_create_on_cpu(thread_fn, w, cpu, "gemcrypt_test/%u");
+	task = kthread_create(thread_fn, w, "gemcrypt_test/%u", cpu);
 	if (IS_ERR(task))
 		return false;
+	kthread_bind(task, cpu);
 	w->task = task;
 	return true;
 }

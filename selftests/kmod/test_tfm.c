@@ -99,13 +99,18 @@ bool test_wipe(struct rig *rig, struct handle *h)
 	       is("the count of secret words left", left, 0);
 }
 
-/* A round key for decryption would not show, but is never kept without the others. */
-static bool holds_key(const u8 *object, const u8 *key)
+/*
+ * A round key for decryption would not show, but is never kept without the others.
+ * ksize() is more than was asked for, so KASAN must not see this.
+ */
+static noinline __no_sanitize_address bool holds_key(const u8 *object, const u8 *key)
 {
-	size_t at, size = ksize(object);
+	size_t at, same, size = ksize(object);
 
 	for (at = 0; at + 16 <= size; at++) {
-		if (!memcmp(object + at, key, 16))
+		for (same = 0; same < 16 && object[at + same] == key[same]; same++)
+			;
+		if (same == 16)
 			return true;
 	}
 	return false;
