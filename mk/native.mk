@@ -36,14 +36,18 @@ $(native_tests): $(NATIVE)/%: $(NATIVE)/selftests/native/%.c.o \
 
 $(NATIVE)/library: native_wraps := aligned_alloc free getentropy
 
-$(NATIVE)/bench: $(NATIVE)/tools/bench/bench.c.o $(NATIVE)/tools/harness/harness.c.o \
+$(NATIVE)/bench: $(addprefix $(NATIVE)/tools/,bench/bench.c.o bench/ours.c.o harness/harness.c.o) \
 		$(patsubst %,$(NATIVE)/%.o,$(wildcard tools/bench/ports_$(native_arch).S)) \
 		$(BENCH_PEERS) $(NATIVE)/libgemcrypt.a
 	$(NATIVE_CC) $(native_cflags) $^ -o $@
 
-.PHONY: bench
+.PHONY: bench bench-dm
 bench: ## time the ciphers natively beside the kernel's own, and write build/bench.tsv
 	@$(SETUP) lab
 	@$(PY) -m bench $(BENCH_FLAGS)
+
+bench-dm: ## time real dm-crypt volumes in User-Mode Linux, and write build/bench-dm.tsv
+	@$(SETUP) lab kernel
+	@$(PY) -m bench.dm $(BENCH_FLAGS)
 
 -include $(wildcard $(NATIVE)/*.d $(NATIVE)/*/*.d $(NATIVE)/*/*/*.d)

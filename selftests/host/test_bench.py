@@ -1,16 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The benchmark builds, agrees with the model and reports. No time is judged here."""
 
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from bench import build, estimate, results
-from lab import docs
-from lab.host import CHECKOUT, LabError, run
+from lab import docs, system
+from lab.host import CHECKOUT, LabError, impls_here, run
 from model import aead
-from native import impls_here
 
 OURS = {"kohinoor", "daryainoor-128", "daryainoor-256", *aead.SCHEMES}
 PEERS = {"hctr2", "xts", "gcm"}
@@ -22,9 +22,12 @@ def names(timings, impl):
 
 def test_documented_commands():
     """They write only under build/."""
-    script = docs.commands("Documentation/benchmark.rst", "Running it")
-    output = run(["bash", "-euc", script], CHECKOUT, {"BENCH_FLAGS": "--rounds 2"})
+    script = docs.commands("Documentation/benchmark.rst", "Running make bench")
+    output = run(["bash", "-euc", script], CHECKOUT,
+                 {"BENCH_FLAGS": f"--rounds 2 --against {system.RELEASE}"})
     assert "Speed over that of linux-6.12's HCTR2" in output
+    changes = output.partition(f"Time over that of commit {system.RELEASE}")[2]
+    assert re.search(r"^kohinoor +generic( +\d\.\d\d/\d\.\d\d){4}$", changes, re.M)
 
     timings = results.read(CHECKOUT / "build/bench.tsv")
     stable, newest = results.peers(timings)
@@ -39,11 +42,31 @@ def test_documented_commands():
     assert f"xts ({newest})" in [element.text for element in chart.iter()]
 
 
+def test_documented_commands_for_dm_crypt():
+    script = docs.commands("Documentation/benchmark.rst", "Running make bench-dm")
+    output = run(["bash", "-euc", script], CHECKOUT, {"BENCH_FLAGS": "--rounds 2"})
+    # A peer that fell back on portable code would flatter us.
+    [drivers] = re.findall(r"^Drivers: (.*)", output, re.M)
+    assert re.fullmatch(rf"xts-aes-v?aes\S+ kohinoor-{impls_here()[-1]}\S+ \S+ "
+                        r"hctr2\S*xctr-aes-v?aes\S+ adiantum\S+ aegis128-aesni \S+ \S+", drivers)
+
+    timings = results.read(CHECKOUT / "build/bench-dm.tsv")
+    assert len({key.name for key in timings}) == 9 and len(timings) == 9 * 2 * 2
+    chart = ElementTree.parse(CHECKOUT / "build/speed-dm.svg")
+    assert f"KC-XAES ({impls_here()[-1]})" in [element.text for element in chart.iter()]
+
+
+def test_an_unknown_commit_is_explained(tmp_path):
+    with pytest.raises(LabError, match="no commit called --help"):
+        build.build_commit("--help", "x86", tmp_path)
+
+
 def test_impl_limits_the_back_ends():
     program = build.build(Path("build/bench-impl"))
-    first = impls_here()[1]
+    first = "ce" if "ce" in impls_here() else "aesni"
     timings = results.measure([program], 1, 32, [512], first)
-    assert {key.impl for key in timings} == {first, "generic", "-", *results.peers(timings)}
+    assert {key.impl for key in timings} == {
+        *impls_here()[:impls_here().index(first) + 1], "-", *results.peers(timings)}
     with pytest.raises(LabError, match="this CPU runs no back end called"):
         results.measure([program], 1, 32, [512], "aesni" if first == "ce" else "ce")
 

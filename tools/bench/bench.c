@@ -14,8 +14,10 @@
 #include "bench.h"
 #include "harness.h"
 
-#define MAX_SUBJECTS	64
+#define MAX_SUBJECTS	96
 #define TURN_NS		40000
+#define PORTS_SIZE	4096
+#define PORTS_MESSAGES	16
 
 u8 bench_key[64], bench_iv[32];
 unsigned int bench_aad_size;
@@ -30,46 +32,33 @@ void bench_add(struct subject s)
 	subjects[nr_subjects++] = s;
 }
 
-static int our_crypt(const struct subject *s, u8 *dst, const u8 *src, unsigned int len,
-		     bool decrypt)
-{
-	unsigned int aad = s->tag_size ? bench_aad_size : 0;
-
-	return cipher_flat(s->key, dst - aad, src - aad, bench_iv, aad,
-			   len + decrypt * s->tag_size, decrypt);
-}
-
-static void add_ours(const char *label, const char *name, unsigned int key_size, int impl)
-{
-	struct cipher *c = aligned_alloc(GEMCRYPT_KEY_ALIGN, sizeof(*c));
-
-	cipher_init(c, name, impl);
-	if (cipher_setkey(c, bench_key, key_size))
-		fail("%s refused its key", label);
-	bench_add((struct subject){ label, gemcrypt_impl_names[impl], c->tag_size, our_crypt, c });
-}
-
 static void add_all(int widest)
 {
-	int impl, i;
+	int impl;
 
 	for (impl = widest; impl >= 0; impl--) {
 		if (!impl_runs_here(impl))
 			continue;
-		add_ours("kohinoor", "kohinoor", 32, impl);
-		add_ours("daryainoor-128", "daryainoor", 16, impl);
-		add_ours("daryainoor-256", "daryainoor", 32, impl);
-		for (i = 0; i < GEMCRYPT_NR_AEADS; i++) {
-			const struct gemcrypt_aead_alg *alg = &gemcrypt_aead_algs[i];
-
-			/* The short nonces run the same code, so one back end will do. */
-			if (strcmp(alg->name, "kcxaes") &&
-			    (alg->nonce_size == 24 || impl == widest))
-				add_ours(alg->name, alg->name, 32, impl);
-		}
+		/* The short nonces run the same code, so one back end will do. */
+		add_ours(impl, impl == widest);
+		if (add_commit)
+			add_commit(gemcrypt_impl_names[impl]);
 	}
 	add_stable_peers(widest);
 	add_newest_peers(widest);
+}
+
+static ports_t *const *ports_of(enum gemcrypt_impl impl)
+{
+	static ports_t *const *const tables[GEMCRYPT_NR_IMPLS] = {
+#ifdef GEMCRYPT_X86
+		[GEMCRYPT_AESNI] = ports_aesni,
+		[GEMCRYPT_VAES_AVX2] = ports_vaes_avx2,
+		[GEMCRYPT_VAES_AVX512] = ports_vaes_avx512,
+#endif
+	};
+
+	return tables[impl];
 }
 
 static double now(void)
@@ -132,14 +121,26 @@ static double turn(const struct subject *s, u8 *dst, const u8 *src, unsigned int
 	return (now() - start) / count;
 }
 
+static double ports_turn(ports_t *ports)
+{
+	double start;
+
+	ports(1);
+	start = now();
+	ports(PORTS_MESSAGES);
+	return (now() - start) / PORTS_MESSAGES;
+}
+
 /* The AEADs start at 32 bytes, and the others at 64. */
 static bool takes(const struct subject *s, unsigned int size)
 {
 	return size != (s->tag_size ? 64 : 32);
 }
 
-static void time_size(unsigned int size)
+/* @ports, if not NULL, are the limits of the first three subjects. */
+static void time_size(unsigned int size, ports_t *const *ports)
 {
+	double limits[3] = { 1e18, 1e18, 1e18 };
 	u8 *plain = buffer(size), *out = buffer(size);
 	struct timing timings[MAX_SUBJECTS];
 	unsigned int i, round, d;
@@ -153,6 +154,8 @@ static void time_size(unsigned int size)
 	}
 
 	for (round = 0; round < rounds; round++) {
+		for (i = 0; ports && i < 3; i++)
+			limits[i] = min(limits[i], ports_turn(ports[i]));
 		for (i = 0; i < 2 * nr_subjects; i++) {
 			const struct subject *s = &subjects[i / 2];
 			struct timing *t = &timings[i / 2];
@@ -176,6 +179,8 @@ static void time_size(unsigned int size)
 			printf("%s %s %s %u %.1f %u\n", s->name, s->impl, d ? "decrypt" : "encrypt",
 			       size, timings[i].best[d],
 			       crc32(timings[i].sealed, size + s->tag_size));
+		if (ports && i < 3)
+			printf("%s %s ports %u %.1f 0\n", s->name, s->impl, size, limits[i]);
 		free(timings[i].sealed - 4096);
 	}
 	free(plain - 4096);
@@ -202,7 +207,7 @@ static void set_eight_keys(unsigned int subject)
 	int i;
 
 	for (i = 0; i < 8; i++)
-		cipher_setkey(s->key, bench_key, strstr(s->name, "-128") ? 16 : 32);
+		s->setkey(s);
 }
 
 /* Dependent additions and XORs take a cycle each, whatever the clock. */
@@ -218,28 +223,14 @@ static void spend_cycles(unsigned int cycles)
 	}
 }
 
-/* The first three subjects are the sector ciphers on the widest back end. */
-static void time_ports(void (*const ports[3])(unsigned int))
-{
-	unsigned int i;
-
-	for (i = 0; i < 3; i++)
-		printf("%s %s ports 4096 %.1f 0\n", subjects[i].name, subjects[i].impl,
-		       best_of(ports[i], 32) / 32);
-}
-
-static void time_the_rest(int widest)
+static void time_the_rest(void)
 {
 	unsigned int i;
 
 	printf("cycle - - 0 %.4f 0\n", best_of(spend_cycles, 1 << 17) / (1 << 17));
-	for (i = 0; subjects[i].crypt == our_crypt; i++)
+	for (i = 0; subjects[i].setkey; i++)
 		printf("%s %s setkey 0 %.1f 0\n", subjects[i].name, subjects[i].impl,
 		       best_of(set_eight_keys, i) / 8);
-	if (HAVE_PORTS && widest == GEMCRYPT_VAES_AVX2)
-		time_ports(ports_vaes_avx2);
-	else if (HAVE_PORTS && widest == GEMCRYPT_VAES_AVX512)
-		time_ports(ports_vaes_avx512);
 }
 
 int main(int argc, char **argv)
@@ -259,7 +250,7 @@ int main(int argc, char **argv)
 
 	add_all(widest);
 	for (i = 4; i < argc; i++)
-		time_size(atoi(argv[i]));
-	time_the_rest(widest);
+		time_size(atoi(argv[i]), atoi(argv[i]) == PORTS_SIZE ? ports_of(widest) : NULL);
+	time_the_rest();
 	return 0;
 }

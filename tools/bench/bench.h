@@ -18,9 +18,14 @@ struct subject {
 	int (*crypt)(const struct subject *s, u8 *dst, const u8 *src, unsigned int len,
 		     bool decrypt);
 	void *key;
+	int (*setkey)(const struct subject *s);		/* only ours */
 };
 
 void bench_add(struct subject s);
+
+/* ours.c.  The first three that each adds are the sector ciphers. */
+void add_ours(enum gemcrypt_impl impl, bool short_nonces);
+void add_commit(const char *impl_name) __attribute__((weak));
 
 /*
  * Each kernel's assembly is linked with its own copy of a peer_*.c.  Its vectors
@@ -29,14 +34,9 @@ void bench_add(struct subject s);
 void add_stable_peers(enum gemcrypt_impl impl);
 void add_newest_peers(enum gemcrypt_impl impl);
 
-#ifdef GEMCRYPT_X86
-#define HAVE_PORTS true
-#else
-#define HAVE_PORTS false
-#endif
-
 /* ports_x86.S: KohiNoor, DaryaiNoor-128 and -256, for some 4096-byte messages */
-extern void (*const ports_vaes_avx2[3])(unsigned int messages);
-extern void (*const ports_vaes_avx512[3])(unsigned int messages);
+typedef void ports_t(unsigned int messages);
+
+extern ports_t *const ports_aesni[3], *const ports_vaes_avx2[3], *const ports_vaes_avx512[3];
 
 #endif /* _GEMCRYPT_BENCH_H */

@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Build the benchmark, with its peers' assembly straight from Debian's kernel sources."""
 
-import re
 from pathlib import Path
 
-from lab import kernels
+from lab import cache, kernels
 from lab.host import CHECKOUT, JOBS, LabError, run
 
 HERE = Path(__file__).parent
@@ -32,25 +31,50 @@ HEADERS = ["linux/linkage.h", "linux/cfi_types.h", "linux/objtool.h", "asm/frame
 
 def build_peer(prefix: str, arch: str, series: str, out: Path) -> Path:
     """One object, whose only global symbol adds that kernel's subjects."""
-    tree = kernels.source(series)
-    numbers = re.findall(r"^(?:VERSION|PATCHLEVEL) = (\d+)", (tree / "Makefile").read_text(), re.M)
+    version = kernels.version(kernels.source(series))
     entry = "add_newest_peers" if series == "newest" else "add_stable_peers"
     for header in HEADERS:
         (out / header).parent.mkdir(parents=True, exist_ok=True)
         (out / header).touch()
 
+    sources = kernels.files(series, [f"{name}.S" for name in PEER_SOURCES[arch, series]],
+                            "PEER_SOURCES in tools/bench/build.py")
     assembly, whole = out / f"{entry}_asm.o", out / f"{entry}.o"
     run([f"{prefix}gcc", "-r", "-Wa,--noexecstack", "-I", out, "-include", HERE / "peer_prelude.S",
-         *(tree / f"{name}.S" for name in PEER_SOURCES[arch, series]), "-o", assembly])
+         *sources, "-o", assembly])
     run([f"{prefix}gcc", "-r", "-O2", "-Wall", "-fno-strict-aliasing", "-mgeneral-regs-only",
          "-Ilib/shim", "-Iinclude", f"-DGEMCRYPT_{arch.upper()}", f"-DADD_PEERS={entry}",
-         f'-DPEER="linux-{".".join(numbers)}"', f"-DNEWEST={int(series == 'newest')}",
+         f'-DPEER="linux-{version}"', f"-DNEWEST={int(series == 'newest')}",
          HERE / f"peer_{arch}.c", assembly, "-o", whole], CHECKOUT)
     run([f"{prefix}objcopy", "--keep-global-symbol", entry, whole])
     return whole
 
 
-def build(out: Path, prefix: str = "") -> Path:
+def build_commit(commit: str, arch: str, out: Path) -> Path:
+    """One object with that commit's code, whose only global symbol adds its subjects."""
+    try:
+        label = run(["git", "rev-parse", "--short", "--verify", "--end-of-options",
+                     f"{commit}^{{commit}}"], CHECKOUT).strip()
+    except LabError as error:
+        raise LabError(f"this clone has no commit called {commit}") from error
+
+    def make(tree: Path) -> None:
+        run(["git", "archive", "-o", tree / "source.tar", label], CHECKOUT)
+        run(["tar", "-xf", "source.tar"], tree)
+        run(["make", JOBS, "build/native/libgemcrypt.a", f"NATIVE_FLAGS={HARDENING}"], tree)
+
+    tree = cache.fixture("bench-commit", [label, HARDENING], make, f"building commit {label}")
+    [harness], [shim] = tree.glob("*/*/harness.c"), tree.glob("*/shim")
+    whole = out / "commit.o"
+    run(["gcc", "-r", "-O2", "-fno-strict-aliasing", *HARDENING.split(), "-D_GNU_SOURCE",
+         f"-DGEMCRYPT_{arch.upper()}", f'-DCOMMIT="{label}"', "-I", shim, "-Iinclude", "-I.",
+         "-I", harness.parent, HERE / "ours.c", harness, "build/native/libgemcrypt.a",
+         "-o", whole], tree)
+    run(["objcopy", "--keep-global-symbol", "add_commit", whole])
+    return whole
+
+
+def build(out: Path, prefix: str = "", commit: str | None = None) -> Path:
     """Return the program. out is relative to the checkout; prefix names a cross toolchain."""
     cpu = run([f"{prefix}gcc", "-dumpmachine"]).partition("-")[0]
     arch = {"x86_64": "x86", "aarch64": "arm64"}.get(cpu)
@@ -58,7 +82,9 @@ def build(out: Path, prefix: str = "") -> Path:
         raise LabError(f"the benchmark needs x86-64 or arm64, not {cpu}")
     peers = [build_peer(prefix, arch, series, CHECKOUT / out / "peers")
              for series in ("6.12", "newest")]
+    if commit:
+        peers.append(build_commit(commit, arch, CHECKOUT / out / "peers"))
     run(["make", JOBS, out / "bench", f"NATIVE={out}", f"NATIVE_CC={prefix}gcc",
          f"NATIVE_FLAGS={HARDENING}{' -static' if prefix else ''}",
-         f"BENCH_PEERS={' '.join(map(str, peers))}"], CHECKOUT)
+         f"BENCH_PEERS={' '.join(str(peer.relative_to(CHECKOUT)) for peer in peers)}"], CHECKOUT)
     return CHECKOUT / out / "bench"

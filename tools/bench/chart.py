@@ -1,54 +1,81 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Draw the manual's chart: `python3 -m bench.chart build/bench.tsv > Documentation/speed.svg`."""
+"""Draw the 4096-byte times of either benchmark: `python3 -m bench.chart build/bench-dm.tsv`."""
 
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from model import aead
 
 from . import results
+from .dm_volumes import VOLUMES
 from .results import Key, Timings
 
-GROUPS = {
+NATIVE_GROUPS = {
     "Sector ciphers": ["xts", "kohinoor", "daryainoor-128", "daryainoor-256", "hctr2"],
     "AEADs": ["aegis128", "gcm", *aead.SCHEMES],
 }
+DM_GROUPS = {
+    "Sector ciphers": [volume.name for volume in VOLUMES if not volume.record_size],
+    "AEADs, over dm-integrity with no journal": [v.name for v in VOLUMES if v.record_size],
+}
 OURS, THEIRS = "#1f6fb2", "#9aa3ab"
-LEFT, BAR, ROW = 230, 380, 24
+LEFT, WIDTH, ROW = 230, 480, 24
+
+
+class Layout(NamedTuple):
+    title: str
+    groups: dict[str, list[str]]
+    directions: tuple[str, ...]
+    impls: list[str]
+
+
+def layout(timings: Timings) -> Layout:
+    if any(key.direction == "write" for key in timings):
+        return Layout("dm-crypt on a RAM disk, with 4096-byte sectors and one core, in GB/s",
+                      DM_GROUPS, ("write", "read"), sorted({key.impl for key in timings}))
+    return Layout("4096-byte messages on one core, in GB/s", NATIVE_GROUPS, ("encrypt",),
+                  [results.best_impl(timings), *results.peers(timings)[-1:]])
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{words}</text>'
 
 
-def shapes(timings: Timings) -> Iterator[str]:
-    impls = [results.best_impl(timings), *results.peers(timings)[-1:]]
-    speeds = {key[:2]: 4096 / ns for key, ns in timings.items()
-              if key == Key(key.name, key.impl, "encrypt", 4096) and key.impl in impls}
-    yield text(12, 24, "Encrypting 4096-byte messages on one core, in GB/s", 'font-weight="bold"')
+def shapes(timings: Timings, plan: Layout) -> Iterator[str]:
+    speeds = {key: 4096 / ns for key, ns in timings.items()
+              if key.size == 4096 and key.direction in plan.directions and key.impl in plan.impls}
+    column = WIDTH // len(plan.directions)
+    scale = (column - 45) / max(speeds.values())
+    yield text(12, 24, plan.title, 'font-weight="bold"')
+    for index, direction in enumerate(plan.directions):
+        yield text(LEFT + index * column, 44, direction)
     y = 36
-    for title, names in GROUPS.items():
+    for title, names in plan.groups.items():
         y += ROW
         yield text(12, y - 4, title, 'font-style="italic"')
-        for name, impl in ((n, i) for n in names for i in impls if (n, i) in speeds):
-            width = BAR * speeds[name, impl] / max(speeds.values())
+        for name, impl in ((n, i) for n in names for i in plan.impls
+                           if Key(n, i, plan.directions[0], 4096) in speeds):
             yield text(LEFT - 8, y + 15, f"{name} ({impl})", 'text-anchor="end"')
-            yield (f'<rect x="{LEFT}" y="{y + 2}" width="{width:.0f}" height="{ROW - 6}" '
-                   f'fill="{OURS if impl == impls[0] else THEIRS}"/>')
-            yield text(LEFT + width + 6, y + 15, f"{speeds[name, impl]:.1f}")
+            for index, direction in enumerate(plan.directions):
+                x, speed = LEFT + index * column, speeds[Key(name, impl, direction, 4096)]
+                yield (f'<rect x="{x}" y="{y + 2}" width="{speed * scale:.0f}" height="{ROW - 6}" '
+                       f'fill="{THEIRS if impl.startswith("linux-") else OURS}"/>')
+                yield text(x + speed * scale + 6, y + 15, f"{speed:.2f}")
             y += ROW
 
 
 def chart(timings: Timings) -> str:
-    height = 48 + ROW * sum(1 + len(names) for names in GROUPS.values())
+    plan = layout(timings)
+    height = 48 + ROW * sum(1 + len(names) for names in plan.groups.values())
     return "\n".join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{LEFT + BAR + 50}" height="{height}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{LEFT + WIDTH}" height="{height}" '
         'font-family="sans-serif" font-size="13">',
-        '<rect width="100%" height="100%" fill="white"/>', *shapes(timings), "</svg>"])
+        '<rect width="100%" height="100%" fill="white"/>', *shapes(timings, plan), "</svg>"])
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2 or not Path(sys.argv[1]).is_file():
-        sys.exit("usage: python3 -m bench.chart build/bench.tsv (which 'make bench' writes)")
+        sys.exit("usage: python3 -m bench.chart FILE, which 'make bench' or 'make bench-dm' wrote")
     print(chart(results.read(Path(sys.argv[1]))))

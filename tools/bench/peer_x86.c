@@ -88,7 +88,8 @@ static int aegis(const struct subject *s, u8 *dst, const u8 *src, unsigned int l
 
 void ADD_PEERS(enum gemcrypt_impl impl)
 {
-	if (impl == GEMCRYPT_GENERIC)
+	/* The kernel's HCTR2 has no vector code for a CPU without AVX. */
+	if (impl < GEMCRYPT_AESNI)
 		return;
 	width = &widths[impl];
 

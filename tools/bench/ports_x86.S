@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What the execution ports allow the VAES back ends: their instructions for four
+ * What the execution ports allow the AVX back ends: their instructions for four
  * vectors, evenly mixed, with no loads or stores and nothing waiting for anything
  * but AES's own eight states.
  */
@@ -58,5 +58,6 @@ SYM_FUNC_END(\name)
 	.quad		kohinoor_\v, daryainoor_128_\v, daryainoor_256_\v
 .endm
 
+_ciphers ports_aesni, xmm, 64, 33
 _ciphers ports_vaes_avx2, ymm, 32, 37
 _ciphers ports_vaes_avx512, zmm, 16, 28

@@ -7,6 +7,7 @@ from .results import DIRECTIONS, Key, Timings, is_aead, peers
 
 RATIO_SIZES = {False: (64, 512, 1024, 4096, 16384, 65536),
                True: (32, 512, 1024, 4096, 16384, 65536)}
+COMMIT_SIZES = (512, 1024, 4096, 65536)
 
 
 def subjects(timings: Timings) -> list[tuple[str, str]]:
@@ -14,7 +15,7 @@ def subjects(timings: Timings) -> list[tuple[str, str]]:
 
 
 def row(name: str, impl: str, cells: list[str]) -> str:
-    return f"{name:16}{impl:13}" + "".join(f"{cell:>13}" for cell in cells)
+    return f"{name:16}{impl:21}" + "".join(f"{cell:>13}" for cell in cells)
 
 
 def ratios(timings: Timings, peer: str, aead: bool) -> Iterator[str]:
@@ -56,6 +57,19 @@ def ports(timings: Timings) -> Iterator[str]:
         yield row(key.name, key.impl, [f"{ns:.0f}", f"{limit:.0f}", f"{ns / limit:.2f}"])
 
 
+def changes(timings: Timings) -> Iterator[str]:
+    """Compare each subject of another commit, whose back ends are called IMPL@COMMIT."""
+    olds = [(name, impl) for name, impl in subjects(timings) if "@" in impl]
+    if olds:
+        yield f"\nTime over that of commit {olds[0][1].partition('@')[2]} (lower is better)"
+        yield row("", "", [f"{size} B" for size in COMMIT_SIZES])
+    for name, old in olds:
+        new = old.partition("@")[0]
+        yield row(name, new, ["/".join(
+            f"{timings[Key(name, new, d, size)] / timings[Key(name, old, d, size)]:.2f}"
+            for d in DIRECTIONS) for size in COMMIT_SIZES])
+
+
 def report(timings: Timings) -> Iterator[str]:
     yield "Each ratio is for encryption/decryption."
     for peer in peers(timings):
@@ -63,3 +77,4 @@ def report(timings: Timings) -> Iterator[str]:
         yield from ratios(timings, peer, aead=True)
     yield from absolute(timings)
     yield from ports(timings)
+    yield from changes(timings)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Timings: taking them, checking what was timed, and bench.tsv."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -36,16 +37,22 @@ def measure(command: Sequence[str | Path], rounds: int, aad: int, sizes: Sequenc
     return timings
 
 
+def cpu() -> str:
+    found = re.findall(r"^(?:Model name|CPU family|Model): *(.*)", run(["lscpu"]), re.M)
+    return f"CPU (name, family, model): {', '.join(found)}"
+
+
 def write(timings: Timings, path: Path) -> None:
     rows = ["\t".join(map(str, (*key, ns))) for key, ns in timings.items()
-            if key.direction in DIRECTIONS and key.size in SIZES]
+            if key.direction != "ports" and key.size in SIZES]
+    path.parent.mkdir(exist_ok=True)
     path.write_text("\n".join([HEADER, *rows]) + "\n")
 
 
 def read(path: Path) -> Timings:
     header, *lines = path.read_text().splitlines()
     if header != HEADER:
-        raise LabError(f"{path} was not written by 'make bench'")
+        raise LabError(f"{path} was not written by 'make bench' or 'make bench-dm'")
     return {Key(name, impl, direction, int(size)): float(ns)
             for name, impl, direction, size, ns in map(str.split, lines)}
 

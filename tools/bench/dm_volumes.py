@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The volumes that "make bench-dm" times."""
+
+from typing import NamedTuple
+
+SECTOR_SIZES = (512, 4096)
+TURN_BYTES = 4 << 20  # User-Mode Linux is slow to make a system call
+
+
+class Volume(NamedTuple):
+    name: str
+    algorithm: str = ""
+    key_size: int = 32
+    record_size: int = 0  # an AEAD's nonce and tag
+    ours: bool = False
+
+    @property
+    def key(self) -> bytes:
+        return bytes(range(self.key_size))
+
+
+VOLUMES = (
+    Volume("none"),
+    Volume("XTS", "xts(aes)", key_size=64),
+    Volume("KohiNoor", "kohinoor(aes)", ours=True),
+    Volume("DaryaiNoor-256", "daryainoor(aes)", ours=True),
+    Volume("HCTR2", "hctr2(aes)"),
+    Volume("Adiantum", "adiantum(xchacha12,aes)"),
+    Volume("AEGIS-128", "aegis128", key_size=16, record_size=32),
+    Volume("KC-XAES", "kc-xaes(aes)", record_size=72, ours=True),
+    Volume("nc1disk", "nc1disk(aes)", record_size=32, ours=True),
+)

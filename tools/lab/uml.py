@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Run a script in User-Mode Linux: a real kernel, as a process, on the host's own instructions."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import cache, guest, kbuild, roots
+from .guest import Result
+from .host import CHECKOUT
+from .kernels import Kernel
+
+# Its console wants a pipe, and the shell must give way so that a timeout kills the kernel.
+LOGGED = 'exec "$@" > >(cat >console) 2>&1'
+
+
+def run(kernel: Kernel, script: str, *, modules: Sequence[Path] | None = None,
+        share: Path | None = None, cmdline: str = "", timeout: float = 1800) -> Result:
+    """Boot a kernel from uml_source.py, and run a script as vm.run() does."""
+    if modules is None:
+        modules = kbuild.build(kernel).modules
+    root = roots.guest_root(kernel.arch) / "root.img"
+
+    with cache.scratch() as work:
+        directories = [(path, str(path), "ro,") for path in (CHECKOUT, cache.ROOT)]
+        directories.append((work, "/run/host", ""))
+        if share:
+            directories.append((share.resolve(), "/share", ""))
+        mounts = ["disk /dev/ubda /", "system", *(
+            shlex.join(["attach", place, "-t", "hostfs", "-o", f"{mode}{path}", "host"])
+            for path, place, mode in directories)]
+        initramfs = guest.initramfs(
+            kernel, work, modules=guest.module_tree(kernel, modules, work), drivers=(),
+            mounts=mounts, script=script, output="/run/host/output", end="poweroff")
+        (work / "root.img").symlink_to(root)
+        command = ["bash", "-c", LOGGED, "uml", str(kernel.image), "mem=768M", "seccomp=auto",
+                   "con=null", "con0=null,fd:1", "uml_dir=.", f"initrd={initramfs.name}",
+                   "ubd0=changes,root.img", *guest.CMDLINE.split(), *cmdline.split()]
+        return guest.watch(command, work, timeout=timeout).check()
