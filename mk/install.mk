@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The two ways to install the module and the commands: packages, and DKMS.
+# The ways to install the module and the commands: packages, and DKMS.
 
 DKMS_TREE = /usr/src/gemcrypt-$(GEMCRYPT_VERSION)
 DEB_TREE = build/deb/gemcrypt-$(GEMCRYPT_VERSION)
+PACKAGED = $(MODULE_SOURCES) COPYING Makefile Documentation commands dkms.conf lib mk packaging
 
-.PHONY: deb dkms-install dkms-uninstall stage-dkms
+.PHONY: deb rpm kernel-deb dkms-install dkms-uninstall stage-dkms
 
 # $(call stage-script,FILE IN packaging,MODE,DIRECTORY)
 define stage-script
@@ -27,13 +28,28 @@ stage-dkms:
 	install -D packaging/initramfs/dracut.sh \
 		$(DESTDIR)/usr/lib/dracut/modules.d/90gemcrypt/module-setup.sh
 
-deb: ## build the packages gemcrypt-dkms and gemcrypt-tools in build/
-	rm -rf build/deb build/gemcrypt-*.deb
+deb: ## build Debian packages of the module, the commands and the library in build/
+	rm -rf build/deb build/*gemcrypt*.deb
 	mkdir -p $(DEB_TREE)
-	cp -R --parents $(MODULE_SOURCES) COPYING Makefile Documentation commands debian dkms.conf \
-		lib mk packaging $(DEB_TREE)
+	cp -R --parents $(PACKAGED) debian $(DEB_TREE)
 	cd $(DEB_TREE) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign --no-pre-clean
 	mv build/deb/*.deb build/
+
+# rpmbuild cannot work under a path with a space.
+rpm: ## build the same for Fedora, RHEL or openSUSE; RPMBUILD_FLAGS= goes to rpmbuild
+	@command -v rpmbuild >/dev/null || { echo "Install rpm-build (on Debian, rpm)." >&2; exit 1; }
+	rm -f build/*gemcrypt*.rpm
+	mkdir -p build
+	top=$$(mktemp -d) && trap 'rm -rf $$top' EXIT && mkdir $$top/SOURCES && \
+	tar -cf $$top/SOURCES/gemcrypt-$(GEMCRYPT_VERSION).tar \
+		--transform 's,^,gemcrypt-$(GEMCRYPT_VERSION)/,' $(PACKAGED) && \
+	MAKEFLAGS= rpmbuild -bb -D "_topdir $$top" -D 'gemcrypt_version $(GEMCRYPT_VERSION)' \
+		$(RPMBUILD_FLAGS) packaging/rpm/gemcrypt.spec && \
+	mv $$top/RPMS/*/*.rpm build/
+
+kernel-deb: ## build a kernel with gemcrypt and its fscrypt modes; takes SERIES=6.12 and CONFIG=
+	@$(SETUP) lab kernel kernel-deb
+	@$(PY) -m lab.kernel_deb $(if $(SERIES),--series '$(SERIES)') $(if $(CONFIG),--config '$(CONFIG)')
 
 dkms-install: tools ## install the module by DKMS, its initramfs hooks and the tools (as root)
 	@rm -rf build/stage

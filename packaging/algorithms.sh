@@ -11,5 +11,4 @@ names() {
 		paste -sd '|'
 }
 
-awk '/^\. packaging\// { while ((getline line <$2) > 0) print line; next } 1' |
-	sed "s/@SKCIPHERS@/$(names GEM)/g; s/@AEADS@/$(names AEAD)/g"
+sed "s/@SKCIPHERS@/$(names GEM)/g; s/@AEADS@/$(names AEAD)/g"

@@ -50,7 +50,9 @@ install_module() {
 trap 'rename_previous aside gemcrypt; exit 1' HUP INT TERM
 failed=
 for kernel in $(gemcrypt_kernels); do
-	if dkms_for status | grep -q ': installed'; then
+	if gemcrypt_needs_no_build "$kernel"; then
+		continue
+	elif dkms_for status | grep -q ': installed'; then
 		gemcrypt_take_over "$kernel" || failed="$failed $kernel"
 	elif [ -e "/lib/modules/$kernel/build/Makefile" ]; then
 		install_module && gemcrypt_take_over "$kernel" || failed="$failed $kernel"
@@ -58,6 +60,7 @@ for kernel in $(gemcrypt_kernels); do
 		echo "gemcrypt: Linux $kernel gets no new module until its headers are installed." >&2
 	fi
 done
+gemcrypt_mention_the_rest
 if [ -n "$failed" ]; then
 	echo "gemcrypt: the installation failed for Linux$failed." >&2
 	echo "gemcrypt: each kernel that had a module still has one. Mend the fault above," >&2

@@ -74,4 +74,5 @@ gemcrypt_clean_up() {
 	for kernel in $(gemcrypt_kernels); do
 		gemcrypt_rebuild_initramfs "$kernel" || true
 	done
+	gemcrypt_mention_the_rest
 }

@@ -28,6 +28,7 @@ kernels_with_headers() {
 # Find out whether the new source compiles while DKMS still has the old one for new kernels.
 trial_build() {
 	for kernel in $(kernels_with_headers); do
+		! gemcrypt_needs_no_build "$kernel" 2>/dev/null || continue
 		cp -R "$tree$source" "$work/$kernel"
 		make -s -j"$(nproc)" -C "/lib/modules/$kernel/build" M="$work/$kernel" modules ||
 			die "this source does not build for Linux $kernel; nothing was changed"
@@ -90,6 +91,8 @@ uninstall_all() {
 command -v dkms >/dev/null || die "DKMS is not installed; on Debian, install dkms"
 if dpkg-query -S /usr/share/gemcrypt/functions.sh >/dev/null 2>&1; then
 	die "the package gemcrypt-dkms is installed; upgrade or remove it with apt"
+elif rpm -q gemcrypt-dkms >/dev/null 2>&1; then
+	die "the package gemcrypt-dkms is installed; upgrade or remove it with rpm"
 fi
 umask 022
 # The make that called us must not pass its variables to Kbuild.

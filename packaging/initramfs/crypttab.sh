@@ -11,8 +11,9 @@ GEMCRYPT_TAB=$(printf '\t')
 # Print NAME SOURCE HEADER TYPE CIPHER WHEN for each line of the files given.
 gemcrypt_parse_crypttab() {
 	awk -v OFS='\t' '
-	# Debian writes a blank as \040, and a comma as \054.
-	function decode(text,    done, digits, code, i) {
+	# Debian writes a blank as \040, and a comma as \054. (With one blank below, lintian
+	# would take this awk for bash.)
+	function  decode(text,    done, digits, code, i) {
 		while (!ours && match(text, /\\(\\|[0-7]+)/)) {
 			digits = substr(text, RSTART + 1, RLENGTH - 1)
 			digits = substr(digits, 1, digits ~ /^0/ ? 4 : 3)

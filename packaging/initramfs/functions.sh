@@ -30,8 +30,12 @@ gemcrypt_initramfs_modules() {
 		gemcrypt_companions "$1"
 		return
 	fi
-	echo "gemcrypt: Linux $1 has no gemcrypt module. Install that kernel's headers" >&2
-	echo "gemcrypt: (on Debian, linux-headers-$1), then run: dkms autoinstall -k $1" >&2
+	if gemcrypt_too_old "$1"; then
+		echo "gemcrypt: Linux $1 has no gemcrypt module, which needs $GEMCRYPT_OLDEST or later." >&2
+	else
+		echo "gemcrypt: Linux $1 has no gemcrypt module. Install that kernel's headers" >&2
+		echo "gemcrypt: (on Debian, linux-headers-$1), then run: dkms autoinstall -k $1" >&2
+	fi
 	volumes=$(gemcrypt_boot_volumes)
 	[ -n "$volumes" ] || return 0
 	echo "gemcrypt: refusing to make an initramfs that cannot unlock: $volumes" >&2

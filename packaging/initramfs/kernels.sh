@@ -3,20 +3,78 @@
 #
 # The installed kernels, and each one's module and initramfs.
 
+GEMCRYPT_OLDEST=5.10
+
+# gemcrypt_image KERNEL: print the path of its image, or fail.
+gemcrypt_image() {
+	local image
+
+	for image in "/boot/vmlinuz-$1" "/boot/vmlinux-$1" "/boot/Image-$1" "/lib/modules/$1/vmlinuz"; do
+		if [ -e "$image" ]; then
+			echo "$image"
+			return
+		fi
+	done
+	return 1
+}
+
 # Print the release of each kernel that can be booted. A removed kernel often leaves its
 # directory of modules behind, so look for the image.
 gemcrypt_kernels() {
-	local dir image
+	local dir
 
 	for dir in /lib/modules/*; do
-		for image in "/boot/vmlinuz-${dir##*/}" "/boot/vmlinux-${dir##*/}" \
-			"/boot/Image-${dir##*/}" "$dir/vmlinuz"; do
-			if [ -e "$image" ]; then
-				echo "${dir##*/}"
-				break
-			fi
-		done
+		if gemcrypt_image "${dir##*/}" >/dev/null; then
+			echo "${dir##*/}"
+		fi
 	done | sort -V
+}
+
+# gemcrypt_too_old KERNEL
+gemcrypt_too_old() {
+	! printf '%s\n' $GEMCRYPT_OLDEST "$1" | sort -CV
+}
+
+# gemcrypt_needs_no_build KERNEL: succeed, and say why, if dkms.conf excludes it.
+gemcrypt_needs_no_build() {
+	if gemcrypt_too_old "$1"; then
+		echo "gemcrypt: skipping Linux $1, which is older than $GEMCRYPT_OLDEST." >&2
+	else
+		grep -qs '^CONFIG_CRYPTO_GEMCRYPT=' "/lib/modules/$1/build/.config" "/boot/config-$1" &&
+			echo "gemcrypt: skipping Linux $1, which has its own gemcrypt." >&2
+	fi
+}
+
+# gemcrypt_boot_files TEST...: print the files in the boot partitions that find's tests select,
+# but for backups, signatures, and images that never open a volume for use.
+gemcrypt_boot_files() {
+	find -H /boot /efi -type f "$@" 2>/dev/null |
+		grep -Ev '[.-](bak|old|old-dkms|new|sig|hmac)$|kdump[^/]*$' | sort -V
+}
+
+# gemcrypt_is_unified FILE: boot loaders have no section of this name in their headers.
+gemcrypt_is_unified() {
+	head -c 2048 "$1" | tr '\0' '\n' | grep -aq '\.linux$'
+}
+
+# Name whatever may boot this machine, and is not among the kernels and images that we look after.
+gemcrypt_mention_the_rest() {
+	local kernel path known
+
+	known=$(for each in $(gemcrypt_kernels); do gemcrypt_initramfs "$each" || true; done)
+	gemcrypt_boot_files \( -name 'initr[da]*' -o -iname '*.efi' \) | grep -vxF "$known" |
+		while read -r path; do
+			case $path in *.[Ee][Ff][Ii]) gemcrypt_is_unified "$path" || continue ;; esac
+			echo "gemcrypt: cannot rebuild $path. Unless your system has just done so," >&2
+			echo "gemcrypt: make it again as you made it, and then run gemcrypt-check." >&2
+		done
+	for path in /lib/modules/*/kernel; do
+		kernel=${path%/*} kernel=${kernel##*/}
+		if [ -d "$path" ] && ! gemcrypt_image "$kernel" >/dev/null; then
+			echo "gemcrypt: found no image of Linux $kernel, and left that kernel alone." >&2
+			echo "gemcrypt: if it can be booted, run gemcrypt-check first." >&2
+		fi
+	done
 }
 
 # gemcrypt_module KERNEL: print the module's file, or "(builtin)". Fail if there is neither.
@@ -43,28 +101,24 @@ gemcrypt_initramfs() {
 
 # gemcrypt_unpack IMAGE DIRECTORY: unpack an initramfs into an empty directory.
 gemcrypt_unpack() {
-	if command -v unmkinitramfs >/dev/null; then
+	if command -v unmkinitramfs; then
 		unmkinitramfs "$1" "$2"
+	elif command -v lsinitrd; then
+		(cd "$2" && lsinitrd --unpack "$1")
 	else
-		# lsinitrd succeeds on anything.
-		(cd "$2" && lsinitrd --unpack "$1") && [ -n "$(ls "$2")" ]
-	fi >/dev/null 2>&1
+		(cd "$2" && lsinitcpio --extract "$1")
+	fi >/dev/null 2>&1 </dev/null || return
+	# These succeed on what they cannot decompress.
+	[ -n "$(find "$2" -maxdepth 2 -name init)" ]
 }
 
-# gemcrypt_initramfs_command KERNEL: print the command that rebuilds its initramfs, or makes one.
-gemcrypt_initramfs_command() {
-	local image action=-u
-
-	if ! image=$(gemcrypt_initramfs "$1"); then
-		action=-c
-		image=/boot/initramfs-$1.img
-		[ ! -e /etc/debian_version ] || image=/boot/initrd.img-$1
-	fi
+# gemcrypt_regenerate KERNEL IMAGE
+gemcrypt_regenerate() {
 	if command -v update-initramfs >/dev/null; then
-		echo "update-initramfs $action -k $1"
+		update-initramfs -u -k "$1"
 	else
 		# dracut writes over its output, and deletes it if the disk fills up.
-		echo "dracut --force $image.new $1 && mv $image.new $image"
+		dracut --force "$2.new" "$1" && mv "$2.new" "$2"
 	fi
 }
 
@@ -73,9 +127,12 @@ gemcrypt_initramfs_command() {
 gemcrypt_rebuild_initramfs() {
 	local image
 
-	image=$(gemcrypt_initramfs "$1") || return 0
+	if ! image=$(gemcrypt_initramfs "$1"); then
+		echo "gemcrypt: found no initramfs of Linux $1 in /boot, so none was rebuilt." >&2
+		return 0
+	fi
 	# update-initramfs would skip a read-only /boot, and report success.
-	if ! [ -w "${image%/*}" ] || ! sh -c "$(gemcrypt_initramfs_command "$1")"; then
+	if ! [ -w "${image%/*}" ] || ! gemcrypt_regenerate "$1" "$image"; then
 		echo "gemcrypt: $image could not be rebuilt, and is as it was." >&2
 		echo "gemcrypt: see that ${image%/*} is writable and has room." >&2
 		return 1

@@ -92,6 +92,7 @@ gemcrypt_holding() {
 		gemcrypt_below "/sys/dev/block/$(mountpoint -x "$1")"
 		return
 	fi
+	[ "$(gemcrypt_mount FSTYPE "$1")" != tmpfs ] || return 0
 	device=/sys/dev/block/$(gemcrypt_mount MAJ:MIN "$1" | tr -d ' ')
 	[ ! -e "$device/dev" ] || gemcrypt_below "$device"
 	# Btrfs and its like span the devices that share a UUID. ext4 and XFS may keep a log elsewhere.

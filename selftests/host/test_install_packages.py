@@ -7,7 +7,7 @@ import pytest
 
 from lab import cache, docs, system
 from lab.host import CHECKOUT
-from runners import boot
+from runners import boot, packaged
 
 pytestmark = pytest.mark.xdist_group("packages")
 
@@ -26,11 +26,8 @@ def work():
 @pytest.fixture(scope="module")
 def debian(work):
     """Return a system that got the packages, and then a second kernel."""
-    debian = system.debian().copy(work / "root")
-    with cache.progress("building and installing the packages, then a second kernel"):
-        debian.clone_checkout()
-        debian.run("cd gemcrypt\n" + docs.commands(PAGE, "Prerequisites")
-                   + docs.commands(PAGE, "Debian packages"))
+    debian = packaged.debian().copy(work / "root")
+    with cache.progress("installing a second kernel"):
         # Forgetting the headers must stop the installation, and adding them must complete it.
         image, headers = system.SECOND_KERNEL.split()
         done = debian.attempt(f"apt-get install {image}")
@@ -147,8 +144,9 @@ def test_failed_upgrade_and_removal(debian, copy):
     debian = copy(debian)
     assert_fails_harmlessly(debian, altered(system.BREAK), "the installation failed")
     # DKMS would not notice that it had copied only part of the module.
-    assert_fails_harmlessly(debian, altered(system.SHRINK), "is damaged", small={
-        f"/usr/lib/modules/{release}/updates/dkms": 4096 for release in debian.kernels})
+    full = {f"/usr/lib/modules/{release}/updates/dkms": 4096 for release in debian.kernels}
+    fill = "".join(f"echo >{directory}/ballast\n" for directory in full)
+    assert_fails_harmlessly(debian, fill + altered(system.SHRINK), "is damaged", small=full)
 
     # Left to itself, DKMS would see only to the newest kernel.
     before = debian.modules()
@@ -165,6 +163,36 @@ def test_failed_upgrade_and_removal(debian, copy):
     # crypttab still names root, whose disk is absent.
     output = debian.run("rm /etc/gemcrypttab\n" + docs.commands(PAGE, "Removing the packages"))
     assert "cannot tell whether the volume root" in output
+    assert debian.traces() == []
+
+
+@pytest.mark.slow
+def test_removal_under_dracut_and_what_the_guards_cannot_see_to(copy):
+    debian = copy(packaged.debian())
+    (release,) = debian.kernels
+    debian.use_dracut()
+    assert debian.module_in_initramfs(release) == debian.modules()[release]
+    assert_fails_harmlessly(debian, "dpkg --remove gemcrypt-dkms", "for the volumes: root\n")
+
+    unified = "/efi/EFI/Linux/debian.efi"
+    debian.write({unified[1:]: "MZ\0.linux\0", "efi/EFI/BOOT/loader.efi": "MZ\0.text\0"})
+    debian.run(f"""
+        mkdir -p /lib/modules/{{5.4.0-9,9.9-board,9.9-own}}/kernel
+        touch /boot/vmlinuz-{{5.4.0-9,9.9-own}}
+        ln -s ../{release}/build /lib/modules/5.4.0-9/build
+        echo CONFIG_CRYPTO_GEMCRYPT=y >/boot/config-9.9-own""")
+    done = debian.attempt(f"dkms build gemcrypt/{VERSION.strip()} -k 5.4.0-9")
+    assert done.returncode == 77 and "BUILD_EXCLUSIVE" in done.stdout, done.stdout
+    output = debian.run("dpkg-reconfigure gemcrypt-dkms")
+    for message in ("skipping Linux 5.4.0-9, which is older than 5.10", f"cannot rebuild {unified}",
+                    "skipping Linux 9.9-own, which has its own", "no image of Linux 9.9-board"):
+        assert message in output
+    assert "loader.efi" not in output
+
+    output = debian.run(f"{CLOSE_ROOT}; : >/etc/crypttab\n"
+                        + docs.commands(PAGE, "Removing the packages"))
+    assert f"cannot rebuild {unified}" in output and "no initramfs of Linux 9.9-own" in output
+    debian.run("rm -r /lib/modules/{5.4.0-9,9.9-*}")
     assert debian.traces() == []
 
 
@@ -195,6 +223,7 @@ def test_upgrade_from_the_release(copy):
     assert not list(debian.root.glob("usr/lib/modules/*/extra"))
 
 
+@pytest.mark.slow
 def test_upgrade_from_the_release_that_cannot_unpack(copy):
     debian = copy(system.released(packages=True))
     assert_fails_harmlessly(debian, altered("install -D VERSION ../../bin/env"),

@@ -153,12 +153,11 @@ command_line() {
 	guards "luks-$UUID sys arch" "luks-$UUID sys arch"
 }
 
+# This cryptsetup is too old to write such a keyslot, so only the header claims that it is one.
 only_a_keyslot() {
 	cp xts slot
-	modprobe algif_skcipher
-	cryptsetup luksAddKey -q --key-file "$VOLUMES/passphrase" --pbkdf pbkdf2 \
-		--pbkdf-force-iterations 1000 --keyslot-cipher aes-daryainoor-plain64 \
-		--keyslot-key-size 256 slot "$VOLUMES/key"
+	python3 -c "from runners import luks
+luks.edit('slot', 'keyslots.0.area.encryption', 'aes-daryainoor-plain64')"
 	put /etc/crypttab "slot $WORK/slot"
 	guards slot slot
 }
@@ -177,6 +176,7 @@ cannot_inspect() {
 every_algorithm() {
 	local name specs=()
 
+	# shellcheck disable=SC2013 # a name is one word
 	for name in $(sed -En 's/^(GEM|AEAD)\("([^"]*)".*/\2/p' \
 		"$SELFTESTS/../include/gemcrypt/algorithms.h"); do
 		specs+=("$name(aes)-random" "aes-$name-plain64" "capi:authenc(hmac(sha256),$name(aes))-null")

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# For Fedora, RHEL and openSUSE. "make rpm" defines gemcrypt_version.
+
+%global debug_package %{nil}
+# Link-time optimization would let the compiler use vector registers beside the assembly.
+%global _lto_cflags %{nil}
+
+Name:           gemcrypt
+Version:        %{gemcrypt_version}
+Release:        1%{?dist}
+Summary:        Wide-block and committing ciphers for Linux
+License:        GPL-2.0-only
+Source0:        gemcrypt-%{version}.tar
+BuildRequires:  gcc make
+BuildRequires:  pkgconfig(blkid) pkgconfig(devmapper) pkgconfig(json-c)
+BuildRequires:  pkgconfig(libcrypto) pkgconfig(libcryptsetup) >= 2.4
+
+%description
+gemcrypt adds the wide-block ciphers KohiNoor and DaryaiNoor, and AEADs that
+commit to their key, to the kernel's crypto API, for dm-crypt and AF_ALG.
+
+%package dkms
+Summary:        Wide-block and committing ciphers for Linux (DKMS source)
+BuildArch:      noarch
+Requires:       dkms findutils gawk gcc kmod make util-linux
+Requires(pre):  dkms
+Requires(preun): dkms
+Recommends:     gemcrypt-tools openssl
+
+%description dkms
+Builds the gemcrypt module for every kernel that has its headers installed, and
+adds it to dracut's images.
+
+%package tools
+Summary:        Wide-block and committing ciphers for Linux (commands)
+Recommends:     cryptsetup kmod
+
+%description tools
+gemcrypt-volume makes and opens KC-XAES volumes. gemcrypt-check tells, before a
+reboot, whether each kernel will open your volumes. gemcrypt-rescue reads them
+with no module and no root. This package also holds the manual.
+
+%package -n libgemcrypt1
+Summary:        Wide-block and committing ciphers for Linux (shared library)
+
+%description -n libgemcrypt1
+The ciphers of the gemcrypt module, for programs. It needs no module.
+
+%package -n libgemcrypt-devel
+Summary:        Wide-block and committing ciphers for Linux (development files)
+Requires:       libgemcrypt1%{?_isa} = %{version}-%{release}
+
+%description -n libgemcrypt-devel
+The header, the pkg-config file and an example for libgemcrypt.
+
+%prep
+%setup -q
+
+%build
+%{?set_build_flags}
+%make_build tools lib
+# Scriptlets run while the packages' files are absent, so each carries what it sources.
+for name in dkms-pre dkms-posttrans dkms-preun dkms-postun tools-preun; do
+	echo "set -- $name \$1" >build/$name
+	packaging/assemble.sh packaging/rpm/scriptlet.sh | sed 's/%%/&&/g' >>build/$name
+done
+
+%install
+make stage-tools stage-dkms install-lib DESTDIR=%{buildroot} PREFIX=/usr LIBDIR=%{_libdir}
+rm -r %{buildroot}/usr/share/initramfs-tools
+# rpm finds what a library provides only if it is executable.
+chmod 755 %{buildroot}%{_libdir}/libgemcrypt.so.1
+
+%pre dkms -f build/dkms-pre
+%posttrans dkms -f build/dkms-posttrans
+%preun dkms -f build/dkms-preun
+%postun dkms -f build/dkms-postun
+%preun tools -f build/tools-preun
+%post -n libgemcrypt1 -p /sbin/ldconfig
+%postun -n libgemcrypt1 -p /sbin/ldconfig
+
+%files dkms
+%license COPYING
+/usr/src/gemcrypt-%{version}
+/usr/share/gemcrypt
+/usr/lib/dracut/modules.d/90gemcrypt
+
+%files tools
+%license COPYING
+%doc Documentation/* commands/examples/kcapi-example.c
+/usr/bin/gemcrypt-*
+/usr/sbin/gemcrypt-*
+/usr/share/man/man?/gemcrypt-*
+/usr/lib/systemd/system/gemcrypt-volume@.service
+/usr/lib/systemd/system-generators/gemcrypt-volume-generator
+
+%files -n libgemcrypt1
+%license COPYING
+%{_libdir}/libgemcrypt.so.1
+
+%files -n libgemcrypt-devel
+%doc commands/examples/seal-example.c
+/usr/include/gemcrypt.h
+%{_libdir}/libgemcrypt.so
+%{_libdir}/pkgconfig/gemcrypt.pc
