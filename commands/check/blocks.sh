@@ -61,11 +61,12 @@ matches() {
 }
 
 cpu_runs() {
-	local flags flag aesni="aes pclmulqdq avx" vaes="avx2 vaes vpclmulqdq"
+	local flags flag aesni="aes pclmulqdq sse4_1" vaes="avx2 vaes vpclmulqdq"
 
 	case $1 in
-	"" | generic) flags= ;;
-	aesni) flags=$aesni ;;
+	"" | widest | generic) flags= ;;
+	aesni_sse) flags=$aesni ;;
+	aesni) flags="$aesni avx" ;;
 	vaes_avx2) flags="$aesni $vaes" ;;
 	vaes_avx512) flags="$aesni $vaes avx512bw avx512vl" ;;
 	ce) flags="aes pmull" ;;

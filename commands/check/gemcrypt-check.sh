@@ -10,6 +10,7 @@ export LC_ALL=C PATH="$PATH:/usr/sbin:/sbin"
 
 . packaging/initramfs/functions.sh
 . commands/check/blocks.sh
+. commands/check/fscrypt.sh
 . commands/check/images.sh
 . commands/check/kernels.sh
 . commands/check/running.sh

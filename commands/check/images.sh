@@ -4,13 +4,6 @@
 # Every initramfs that the machine may boot: a file of its own, the copy of one on the EFI system
 # partition, or a section of a unified kernel image. Its contents tell whose it is.
 
-# boot_files TEST...: print the files in the boot partitions that find's tests select, but for
-# backups, signatures, and images that never open a volume for use.
-boot_files() {
-	find -H /boot /efi -type f "$@" 2>/dev/null |
-		grep -Ev '[.-](bak|old|old-dkms|new|sig|hmac)$|kdump[^/]*$' | sort -V
-}
-
 generator() {
 	command -v update-initramfs || command -v dracut || command -v mkinitcpio
 }
@@ -47,20 +40,6 @@ named_kernel() {
 	for dir in /lib/modules/*; do
 		case $1/ in *[/-]"${dir##*/}"[/.+-]*) echo "${dir##*/}" ;; esac
 	done | tail -n 1 | grep .
-}
-
-# unpack IMAGE DIRECTORY
-unpack() {
-	mkdir "$2" && [ -s "$1" ] || return
-	if command -v unmkinitramfs; then
-		unmkinitramfs "$1" "$2"
-	elif command -v lsinitrd; then
-		(cd "$2" && lsinitrd --unpack "$1")
-	else
-		(cd "$2" && lsinitcpio --extract "$1")
-	fi >/dev/null 2>&1 </dev/null || return
-	# These succeed on what they cannot decompress.
-	[ -n "$(find "$2" -maxdepth 2 -name init)" ]
 }
 
 # section NAME IMAGE: put a section of a unified kernel image into $work/NAME.
@@ -133,7 +112,7 @@ cannot_inspect() {
 check_image() {
 	local image="$1" kernel="$3" tree="$work/tree" unpacked=false
 
-	if unpack "$2" "$tree"; then
+	if mkdir "$tree" && [ -s "$2" ] && gemcrypt_unpack "$2" "$tree"; then
 		unpacked=true
 		kernel=$(find "$tree" -maxdepth 5 -type d -regex '.*/lib/modules/[^/]*' -printf '%f\n' |
 			head -n 1)
@@ -174,14 +153,10 @@ check_unified_image() {
 check_images() {
 	local image
 
-	boot_files \( -name 'initr[da]*' -o -iname '*.efi' \) | while read -r image; do
+	gemcrypt_boot_files \( -name 'initr[da]*' -o -iname '*.efi' \) | while read -r image; do
 		case $image in
-		*.[Ee][Ff][Ii])
-			# Boot loaders have no section of this name in their headers.
-			! head -c 2048 "$image" | tr '\0' '\n' | grep -aq '\.linux$' ||
-				check_unified_image "$image" ;;
-		*)
-			check_image "$image" "$image" "$(named_kernel "$image")" ;;
+		*.[Ee][Ff][Ii]) ! gemcrypt_is_unified "$image" || check_unified_image "$image" ;;
+		*) check_image "$image" "$image" "$(named_kernel "$image")" ;;
 		esac </dev/null
 	done
 }

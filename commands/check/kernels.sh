@@ -48,6 +48,15 @@ check_module() {
 	check_signature "$kernel" "$module"
 }
 
+report_too_old() {
+	local level=note
+
+	if [ -s "${work:?}/ciphers" ] || [ -s "$work/policies" ]; then
+		level=problem
+	fi
+	$level "$1: gemcrypt needs Linux $GEMCRYPT_OLDEST or later" "remove this kernel"
+}
+
 # A machine that has nothing to make an initramfs with may well boot without one.
 report_no_initramfs() {
 	local level=problem
@@ -63,12 +72,18 @@ check_installed_kernels() {
 	local kernels kernel file
 
 	# Images come first: a unified one has a command line, and may be all that there is of a kernel.
-	: >"${work:?}/imaged"
+	: >"$work/imaged"
+	gem_policies >"$work/policies"
 	check_images
 	kernels=$(gemcrypt_kernels | sort -uV - "$work/imaged")
 	[ -n "$kernels" ] ||
 		problem "found no installed kernel to check" "mount /boot, and run this again"
 	for kernel in $kernels; do
+		if gemcrypt_too_old "$kernel"; then
+			report_too_old "$kernel"
+			continue
+		fi
+		check_fscrypt "$kernel"
 		check_module "$kernel"
 		needs "$kernel" | grep -v AF_ALG >"$work/needs"
 		check_present "$kernel" <"$work/needs"
@@ -82,7 +97,7 @@ check_installed_kernels() {
 			warning "$kernel: not checked, as it has modules but no image in /boot or /efi" \
 				"mount the partition that it boots from; if it is gone, remove ${file%/*}"
 	done
-	boot_files \( -name 'vmlinu[xz]*' -o -name 'Image*' -o -name 'bzImage*' -o -name linux \) |
+	gemcrypt_boot_files \( -name 'vmlinu[xz]*' -o -name 'Image*' -o -name 'bzImage*' -o -name linux \) |
 		while read -r file; do
 			named_kernel "$file" >/dev/null || is_installed_image "$file" ||
 				warning "$file: not checked, as it matches nothing in /lib/modules" \

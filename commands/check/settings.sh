@@ -29,7 +29,10 @@ command_line_settings() {
 	{
 		refused = fips = out = ""
 		for_init = 0
-		for (rest = $0; match(rest, /([^ \t\r"]|"[^"]*"?)+/); ) {
+		# A quote that is never closed runs to the end of the line.
+		if (gsub(/"/, "&") % 2)
+			$0 = $0 "\""
+		for (rest = $0; match(rest, /([^ \t\r"]|"[^"]*")+/); ) {
 			word = substr(rest, RSTART, RLENGTH)
 			rest = substr(rest, RSTART + RLENGTH)
 			gsub(/"/, "", word)
@@ -100,6 +103,7 @@ modprobe_settings() {
 machine_settings() {
 	local now file helper
 
+	# shellcheck disable=SC2094 # the argument is only a name to report
 	now=$(command_line_settings /proc/cmdline </proc/cmdline)
 	[ -z "$now" ] || printf '%s\n' "$now"
 	if ! printf '%s\n' "$now" | grep -q ^close; then
@@ -110,7 +114,7 @@ machine_settings() {
 			printf 'close\t-\tlate\t"kernel.modprobe=%s"\t/proc/sys\n' "$helper"
 	fi
 	modprobe_settings ""
-	boot_files \( -name grub.cfg -o -name grubenv -o -name extlinux.conf -o -name cmdline.txt \
+	gemcrypt_boot_files \( -name grub.cfg -o -name grubenv -o -name extlinux.conf -o -name cmdline.txt \
 		-o -path '*/loader/entries/*.conf' \) | while read -r file; do
 		case $file in
 		*/cmdline.txt) cat "$file" ;;

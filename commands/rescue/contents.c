@@ -66,7 +66,7 @@ static void find_good_tag(const struct volume *vol)
 		if (extent.fault != FAULT_TAG)
 			return;
 		if (failed < PATIENCE && failed + extent.size >= PATIENCE)
-			warnx("no sector has passed its tag so far; is the key right? Still looking");
+			warnx("no sector has passed its tag yet; is the key right? Still looking");
 		failed += extent.size;
 	}
 	if (failed)
@@ -81,6 +81,7 @@ void contents_check_key(const struct volume *vol)
 	if (vol->segments[0].cipher.tag_size)
 		find_good_tag(vol);
 	else if (vol->data_size && !contents_are_known(vol))
-		warnx("WARNING: libblkid knows nothing at the start of the plaintext, so it may be %s",
-		      "noise; check the key, and the header or --sector-size, --offset and --hash");
+		warnx("WARNING: libblkid knows nothing at the start of the plaintext, so it %s %s",
+		      "may be noise; check the key, and the header or",
+		      "--sector-size, --offset and --hash");
 }

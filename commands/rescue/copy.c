@@ -79,7 +79,8 @@ static _Noreturn void stop(struct copy *c, const char *what, const char *name, c
 	else if (c->out.kind == OUTPUT_DEVICE)
 		warnx("to finish it, run the same command again");
 	else if (c->out.kind == OUTPUT_STREAM)
-		warnx("--start %" PRIu64 " gives the rest alone, to be appended to what arrived", pos);
+		warnx("--start %" PRIu64 " gives the rest alone, to be appended to what arrived",
+		      pos);
 	if (stop_signal)
 		raise(stop_signal);
 	exit(STATUS_FAILED);
@@ -135,8 +136,10 @@ static void skip_or_stop(struct copy *c, int fault, size_t len)
 
 	if (cause != c->gap_cause || out->pos == out->kept)
 		report_gap(c);
-	if (c->gap_start == c->gap_end)
-		c->gap_start = c->gap_end = out->pos;
+	if (c->gap_start == c->gap_end) {
+		c->gap_start = out->pos;
+		c->gap_end = out->pos;
+	}
 	c->gap_cause = cause;
 	/* What an earlier run rescued may be the last copy of it. */
 	if (out->pos < out->kept)

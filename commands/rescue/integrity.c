@@ -86,9 +86,11 @@ static const char *parse_sizes(struct integrity *in, const uint8_t *super)
 		return UNSUPPORTED("legacy padding and an interleave under 256 sectors");
 
 	/* journal.c describes an entry. */
-	in->entry_size = round_up(sizeof(uint64_t) + (STAMP_SIZE << log2_block) + in->record_size, 8);
+	in->entry_size = round_up(sizeof(uint64_t) + (STAMP_SIZE << log2_block) +
+				  in->record_size, 8);
 	in->section_entries = (SECTOR_SIZE - STAMP_SIZE) / in->entry_size * SECTION_HEAD_SECTORS;
-	in->section_size = SECTION_HEAD_SECTORS * SECTOR_SIZE + in->section_entries * in->block_size;
+	in->section_size = SECTION_HEAD_SECTORS * SECTOR_SIZE +
+			   in->section_entries * in->block_size;
 	return NULL;
 }
 

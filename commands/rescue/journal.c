@@ -141,7 +141,8 @@ static const char *find_last(struct journal *j, unsigned int lap)
 		for (size_t n = 0; n < j->in->section_entries; n++) {
 			uint64_t sector = le_at(entry_at(j, n), 8);
 
-			if (sector >> 32 != UNUSED_ENTRY && sector % (j->in->block_size / SECTOR_SIZE))
+			if (sector >> 32 != UNUSED_ENTRY &&
+			    sector % (j->in->block_size / SECTOR_SIZE))
 				return DAMAGED("an entry starts in the middle of a sector");
 		}
 		if (++section == j->in->sections) {

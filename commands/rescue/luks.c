@@ -354,7 +354,7 @@ static void unlock_by_key(const struct luks *luks, struct volume *vol, const str
 		     luks->path);
 	if (!size && key.size > sizeof(padding) &&
 	    !memcmp(key.data + key.size - sizeof(padding), padding, sizeof(padding)))
-		bad_usage("%s ends in zeros, and %s has no keyslot to give its size: use --key-size",
+		bad_usage("%s ends in zeros, and %s has no keyslot with its size: use --key-size",
 			  opt->volume_key_file, luks->path);
 	key.size = size ?: key.size;
 	cipher_set_key(cipher, &key);

@@ -36,7 +36,7 @@ static struct secret derive_key(const char *hash, struct secret passphrase, size
 	return key;
 }
 
-/* systemd takes as much of a key file as the key has bytes, or all of a shorter one. */
+/* systemd takes as much of a key file as the key has bytes, and can hash a shorter one. */
 static struct secret read_as_systemd(const struct key_file *file, size_t size)
 {
 	struct stat st;
@@ -52,14 +52,14 @@ static struct secret read_key(const struct options *opt, size_t size)
 
 	if (opt->volume_key_file)
 		return secret_from_file(opt->volume_key_file, 0, size);
-	if (key_is_in_a_file(opt) && opt->systemd)
+	if (key_is_in_a_file(opt) && opt->systemd && is_hash(opt->hash))
 		return derive_key(opt->hash, read_as_systemd(&file, size), size);
 	if (key_is_in_a_file(opt))
 		return secret_from_file(file.path, file.offset, size);
 
 	/* cryptsetup's default has changed over time, and a wrong guess would go unnoticed. */
 	if (!opt->hash)
-		bad_usage("a plain passphrase needs --hash: ripemd160 was the default, sha256 is now");
+		bad_usage("a passphrase needs --hash: the default was ripemd160, then sha256");
 	/* Unhashed, a key file is the key, and --keyfile-size is ignored. */
 	if (file.path && !is_hash(opt->hash))
 		file.size = size;
@@ -82,7 +82,8 @@ static void rule_out_systemd(struct volume *vol, const char *hash, const struct 
 	set_key(vol, &hashed);
 	crypt_safe_free(hashed.data);
 	if (contents_are_known(vol))
-		errx(STATUS_WRONG_KEY, "%s opens if the key file is hashed: add --systemd", vol->path);
+		errx(STATUS_WRONG_KEY, "%s opens if the key file is hashed: add --systemd",
+		     vol->path);
 	warnx("ignoring --hash, as cryptsetup does when the key is in a file; see --systemd");
 }
 

@@ -72,7 +72,7 @@ static void load_journal(struct volume *vol, const struct options *opt)
 		return;
 	warnx("%s %s", vol->path, problem);
 	if (!opt->skip_unreadable && !opt->verify)
-		die("--skip-unreadable reads it without the journal, and so without its last writes");
+		die("--skip-unreadable reads it without the journal, and loses its last writes");
 	vol->journal_lost = true;
 }
 
@@ -142,7 +142,8 @@ static int read_stored(const struct volume *vol, const struct segment *seg, uint
 		error = integrity_read(vol->integrity, vol->journal, from / seg->sector_size,
 				       sectors, chunk.data, chunk.records);
 	else
-		error = read_at(vol->fd, chunk.data, sectors * seg->sector_size, seg->offset + from);
+		error = read_at(vol->fd, chunk.data, sectors * seg->sector_size,
+				seg->offset + from);
 	if (careful)
 		fcntl(vol->fd, F_SETFL, 0);
 	return error;
@@ -163,7 +164,8 @@ static void load_chunk(const struct volume *vol, uint64_t pos, uint64_t end)
 	chunk.start = pos - from % size;
 	from -= from % size;
 
-	sectors = (min_u64(min_u64(CHUNK_SIZE, seg->size - from), end - chunk.start) + size - 1) / size;
+	sectors = (min_u64(min_u64(CHUNK_SIZE, seg->size - from), end - chunk.start) + size - 1) /
+		  size;
 	if (vol->integrity)
 		sectors = min_u64(sectors, integrity_run_left(vol->integrity, from / size));
 

@@ -17,7 +17,7 @@ static char zeros[4 << 20] __attribute__((aligned(MAX_SECTOR_SIZE)));
 
 static void refuse_to_overwrite_inputs(const struct options *opt)
 {
-	const char *keys[] = { opt->key_file.path, opt->volume_key_file };
+	const char *const keys[] = { opt->key_file.path, opt->volume_key_file };
 
 	if (same_file(opt->header, opt->device))
 		die("--header names the device itself");

@@ -23,7 +23,8 @@ static void describe(struct volume *vol, struct crypt_device *cd, const char *pa
 	vol->cipher = cipher_parse(spec, &iv_mode);
 	if (!vol->cipher || crypt_get_integrity_info(cd, &integrity) ||
 	    strcmp(integrity.integrity ?: "", "aead"))
-		errx(STATUS_WRONG_DEVICE, "%s uses %s, and none of gemcrypt's AEADs: open it with cryptsetup",
+		errx(STATUS_WRONG_DEVICE,
+		     "%s uses %s, and none of gemcrypt's AEADs: open it with cryptsetup",
 		     path, spec);
 	if (strcmp(iv_mode, "random"))
 		errx(STATUS_WRONG_DEVICE,
@@ -40,7 +41,7 @@ static void describe(struct volume *vol, struct crypt_device *cd, const char *pa
 
 static struct secret ask_systemd(const struct options *opt)
 {
-	char *argv[] = {
+	char *const argv[] = {
 		"systemd-ask-password", "--no-tty", "--timeout=0", "--icon=drive-harddisk",
 		text("--id=gemcrypt-volume:%s", opt->device),
 		text("Please enter passphrase for disk %s:", opt->name), NULL

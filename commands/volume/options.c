@@ -90,7 +90,7 @@ static const char *long_name(int letter)
 	return option->name;
 }
 
-static uint64_t number(int letter, const char *units, uint64_t min, uint64_t max)
+static uint64_t parse_number(int letter, const char *units, uint64_t min, uint64_t max)
 {
 	uint64_t value;
 
@@ -119,10 +119,10 @@ static void set_option(struct options *opt, int letter)
 		opt->key_file.path = optarg;
 		break;
 	case 'e':
-		opt->key_file.offset = number(letter, "KMGT", 0, INT64_MAX);
+		opt->key_file.offset = parse_number(letter, "KMGT", 0, INT64_MAX);
 		break;
 	case 'l':
-		opt->key_file.size = number(letter, "KMGT", 0, INT32_MAX);
+		opt->key_file.size = parse_number(letter, "KMGT", 0, INT32_MAX);
 		break;
 	case 'k':
 		opt->volume_key_file = optarg;
@@ -137,10 +137,10 @@ static void set_option(struct options *opt, int letter)
 		opt->cipher = parse_cipher(optarg);
 		break;
 	case 's':
-		opt->sector_size = number(letter, "", 0, UINT64_MAX);
+		opt->sector_size = parse_number(letter, "", 0, UINT64_MAX);
 		break;
 	case 'o':
-		opt->offset = number(letter, "", 0, INT64_MAX / SECTOR_SIZE);
+		opt->offset = parse_number(letter, "", 0, INT64_MAX / SECTOR_SIZE);
 		break;
 	case 'L':
 		opt->label = optarg;
@@ -149,23 +149,23 @@ static void set_option(struct options *opt, int letter)
 		opt->pbkdf = optarg;
 		break;
 	case 'i':
-		opt->iter_time = number(letter, "", 1, UINT32_MAX);
+		opt->iter_time = parse_number(letter, "", 1, UINT32_MAX);
 		break;
 	case 'M':
-		opt->pbkdf_memory = number(letter, "", 1, UINT32_MAX);
+		opt->pbkdf_memory = parse_number(letter, "", 1, UINT32_MAX);
 		break;
 	case 'P':
-		opt->pbkdf_parallel = number(letter, "", 1, UINT32_MAX);
+		opt->pbkdf_parallel = parse_number(letter, "", 1, UINT32_MAX);
 		break;
 	case 'F':
-		opt->pbkdf_force_iterations = number(letter, "", 1, UINT32_MAX);
+		opt->pbkdf_force_iterations = parse_number(letter, "", 1, UINT32_MAX);
 		break;
 	case 'r':
 		opt->readonly = true;
 		break;
 	case 'T':
 		/* As in crypttab, 0 sets no limit. */
-		opt->tries = number(letter, "", 0, UINT32_MAX) ?: UINT64_MAX;
+		opt->tries = parse_number(letter, "", 0, UINT32_MAX) ?: UINT64_MAX;
 		break;
 	case 'a':
 		opt->ask_systemd = true;

@@ -97,14 +97,15 @@ static void map_crypt(dev_t tags, const struct volume *vol, const char *name, un
 		die_errno("cannot give the key to the kernel");
 	error = mapping_create(&number, name, dm_uuid("LUKS2", vol, name), flags, vol->size,
 			       "crypt",
-			       text("%s :%zu:logon:%s %" PRIu64 " %u:%u 0 2 integrity:%zu:aead sector_size:%u",
+			       text("%s :%zu:logon:%s %" PRIu64 " %u:%u 0 2 %s",
 				    cipher_for_table(vol->cipher), vol->key.size, description,
-				    vol->iv_offset, major(tags), minor(tags), record_size(vol),
-				    vol->sector_size));
+				    vol->iv_offset, major(tags), minor(tags),
+				    text("integrity:%zu:aead sector_size:%u", record_size(vol),
+					 vol->sector_size)));
 	syscall(SYS_keyctl, KEYCTL_UNLINK, key, KEY_SPEC_THREAD_KEYRING);
 	if (error == ENOENT)
-		die("the kernel has no %s(aes): the gemcrypt module is missing or too old; run gemcrypt-check",
-		    vol->cipher->name);
+		die("the kernel has no %s(aes): the gemcrypt module is missing or too old; %s",
+		    vol->cipher->name, "run gemcrypt-check");
 	if (error)
 		die("the kernel refused the dm-crypt table (%s); its log says why",
 		    strerror(error));

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """gemcrypt-check on an installed system: each fault is found, and its fix, as printed, ends it.
 
-test_check_in_guests.py shows that real kernels agree about what is a fault.
+test_check_in_guests.py has the running kernel, and shows that modprobe agrees about its lines.
 """
 
 import re
@@ -9,16 +9,17 @@ import shutil
 
 import pytest
 
-from lab import cache
+from lab import cache, source_kernels
 from model import aead, gem
-from runners import check, luks, volumes
+from runners import check, luks, packaged, volumes
 from runners.check import findings, follow
 
 pytestmark = pytest.mark.xdist_group("check")
 
 SECURE_BOOT = "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
-CHANGEABLE = ("boot efi etc proc/cmdline proc/cpuinfo proc/keys proc/sys srv sys usr/bin/dmsetup "
-              "usr/lib/modprobe.d usr/lib/modules var/lib/dkms var/lib/shim-signed")
+MOK_LIST = "MokListRT-605dab50-e046-4300-abb6-3dd810dd8b23"
+CHANGEABLE = ("boot efi etc proc/cmdline proc/cpuinfo proc/keys proc/mounts proc/sys srv sys "
+              "usr/bin/dmsetup usr/lib/modprobe.d usr/lib/modules var/lib/dkms var/lib/shim-signed")
 HELPERS = r"""
     kernel=$(ls /lib/modules)
     module=/lib/modules/$kernel/updates/dkms/gemcrypt.ko
@@ -43,8 +44,7 @@ HELPERS = r"""
 @pytest.fixture(scope="module")
 def pristine():
     with cache.scratch() as work:
-        debian = check.installed().copy(work / "root")
-        check.script(debian.root / "usr/local/sbin")
+        debian = packaged.debian().copy(work / "root")
         shutil.copy(volumes.made() / "daryainoor-512", debian.root / "srv/root")
         debian.write({"etc/crypttab": "root /srv/root none luks,initramfs\n", "proc/keys": "",
                       "etc/initramfs-tools/conf.d/quick": "COMPRESSLEVEL=1\n"})
@@ -90,7 +90,6 @@ slow = pytest.mark.slow
 
 @pytest.mark.parametrize(("damage", "finding"), [
     ("rm $module", "the module is missing"),
-    pytest.param("LC_ALL=C sed -i 's/vermagic=6/vermagic=5/' $module", "built for 5", marks=slow),
     ("rm $image; put /etc/initramfs-tools/update-initramfs.conf update_initramfs=no\n"
      "echo '#!/bin/sh' >/usr/bin/dmsetup; : >/etc/crypttab", "found no initramfs"),
     pytest.param("truncate -s 1M $image", "cannot unpack", marks=slow),
@@ -108,7 +107,6 @@ def test_damage_is_found_and_mended(debian, damage, finding):
 
 @pytest.mark.parametrize(("damage", "finding", "fix"), [
     ("rm $module /lib/modules/$kernel/build", "the module is missing", "linux-headers-6.1"),
-    ("LC_ALL=C sed -i 's/vermagic=6/vermagic=5/' $module", "built for 5", "dkms install --force"),
     ("strip -g $module", "is not the installed one", "update-initramfs"),
     ("truncate -s 1M $image", "cannot unpack", "update-initramfs"),
     (": >$image", "cannot unpack", "update-initramfs"),
@@ -121,6 +119,12 @@ def test_damage_is_found_and_mended(debian, damage, finding):
 def test_damage_is_found(debian, damage, finding, fix):
     do(debian, damage)
     assert fix in expect(debian, finding)[0].fix
+
+
+def test_module_for_another_kernel(debian):
+    do(debian, "LC_ALL=C sed -i 's/vermagic=6/vermagic=5/' $module")
+    follow(debian, expect(debian, "built for 5", "is not the installed one")[::-1])
+    expect(debian)
 
 
 @slow
@@ -162,6 +166,39 @@ def test_unknown_layouts_are_not_passed_over(debian):
            "cannot inspect /boot/initramfs-custom.img", level="warning")
 
 
+def test_kernel_that_is_too_old(debian):
+    do(debian, "mkdir -p /lib/modules/5.4.0-9/kernel; touch /boot/vmlinuz-5.4.0-9")
+    expect(debian, "5.4.0-9: gemcrypt needs Linux 5.10")
+    do(debian, "echo '#!/bin/sh' >/usr/bin/dmsetup; : >/etc/crypttab")
+    expect(debian)
+
+
+def test_kernel_without_the_fscrypt_modes(debian):
+    """test_fscrypt.py shows that the real tool's policies look like these."""
+    policies = debian.root / "srv/my disk/.fscrypt/policies"
+    policies.mkdir(parents=True)
+    debian.write({"proc/mounts": "/dev/vdb /srv/my\\040disk ext4 rw 0 0\n"})
+
+    def policy(contents, names):
+        (policies / "a").write_bytes(b"\n " + b"7f" * 16 + bytes(
+            [0x12, 8, 8, 32, 0x10, contents, 0x18, names, 0x20, 2]))
+
+    policy(1, 4)
+    expect(debian)
+    for modes in (113, 10), (1, 112):
+        policy(*modes)
+        expect(debian, "fscrypt lacks the GEM mode in /srv/my disk/.fscrypt/policies/a")
+    do(debian, "rm -r /srv/my*")
+    debian.write({"etc/fscrypt.conf": '{"options": {"contents": 113}}'})
+    expect(debian, "fscrypt lacks the GEM mode in /etc/fscrypt.conf")
+
+    [image] = debian.root.glob("boot/vmlinuz-*")
+    shutil.copy(source_kernels.debug().image, image)
+    expect(debian)
+    image.write_text("compressed in some other way")
+    expect(debian, "cannot tell whether fscrypt", level="warning")
+
+
 # Signatures
 
 def held(debian, certificate):
@@ -191,15 +228,14 @@ def test_key_to_enrol(debian, place):
 
 
 def test_certificate_that_only_the_firmware_has(debian):
-    do(debian, "put /sys/module/module/parameters/sig_enforce Y; mv /var/lib/dkms/mok.pub /tmp/ours")
+    do(debian, "put /sys/module/module/parameters/sig_enforce Y\n"
+               "mv /var/lib/dkms/mok.pub /tmp/ours")
     expect(debian, "found no certificate")
     debian.write({"proc/keys": held(debian, "/tmp/ours")})
     expect(debian, "found no certificate", level="warning")
-    variables = debian.root / "sys/firmware/efi/mok-variables"
-    variables.mkdir(parents=True)
-    variables.with_name("efivars").mkdir()
-    (variables / "MokListRT").write_bytes(
-        check.signature_list((debian.root / "tmp/ours").read_bytes()))
+    do(debian, f"put {SECURE_BOOT} '\\6\\0\\0\\0\\1'; truncate -s 5 {SECURE_BOOT}")
+    (debian.root / SECURE_BOOT[1:]).with_name(MOK_LIST).write_bytes(
+        b"\6\0\0\0" + check.signature_list((debian.root / "tmp/ours").read_bytes()))
     assert debian.run("EFIVARFS_PATH=/sys/firmware/efi/efivars/ gemcrypt-check --quiet") == ""
 
 
@@ -260,7 +296,7 @@ def test_modprobe_configuration(debian):
       "modprobe.blacklist=af_alg": "af_alg", "fips=1": "gemcrypt", "gemcrypt.impl=ce": "gemcrypt",
       "cryptomgr_init": "cryptomgr", "crypto_authenc_module_init": "authenc",
       "rd.driver.blacklist=dm-mod": "dm_mod", "blacklist=gemcrypt": "gemcrypt"}),
-    ('module_blacklist=gemcrypt module_blacklist=gemcrypt2,dm-crypt,hmac fips=0 nomodule=0 '
+    ('module_blacklist=gemcrypt module_blacklist=gemcrypt2,dm-crypt fips=0 nomodule=0 '
      'modprobe.blacklist=algif_aead,dm_crypt x="a fips=1" gemcrypt.impl=generic -- nomodule', {}),
 ])
 def test_command_line(debian, line, expected):
@@ -289,9 +325,9 @@ def test_next_boot_and_closed_kernel(debian):
 
 
 def test_install_line_that_may_load_and_back_end_that_fits(debian):
-    debian.write({"proc/cpuinfo": "flags : aes avx pclmulqdq\n", "etc/modprobe.d/a.conf":
+    debian.write({"proc/cpuinfo": "flags : aes avx pclmulqdq sse4_1\n", "etc/modprobe.d/a.conf":
                   "install dm-crypt modprobe --ignore-install dm-crypt\n"
-                  "options gemcrypt impl=aesni\n"})
+                  "options gemcrypt impl=aesni\noptions gemcrypt impl=widest\n"})
     expect(debian, "cannot tell whether .* lets dm_crypt load", level="warning")
 
 
@@ -315,7 +351,7 @@ def test_open_volumes_in_every_spelling(debian):
              "-null:x-plain64": "PROBLEM", "-lmk": "PROBLEM", "-tcw": "PROBLEM"}
     expected = {spelling.format(mode): {level} for spelling in spellings
                 for mode, level in modes.items()}
-    expected |= {f"capi:{name}(aes)-null": {"PROBLEM"} for name in gem.ALGORITHMS}
+    expected |= {f"capi:{name}(aes)-null": {"PROBLEM"} for name in gem.NAMES}
     for name in aead.ALGORITHMS:
         expected |= {f"capi:{name}(aes)-random": {"ok"}, f"capi:{name}(aes)-plain64": {"PROBLEM"}}
     expected |= {"capi:xaes(aes)-plain64:x-random": {"PROBLEM"}, "capi:nc1disk(aes)": {"PROBLEM"},

@@ -133,7 +133,7 @@ def test_truncated_in_the_data(desk, volume):
 
 
 def test_part_of_a_sector_is_no_truncation(desk):
-    for name, odd, plaintext in (("daryainoor-4096", 3584, "data"), ("ext4", 256, "ext4.plaintext")):
+    for name, odd, plaintext in ("daryainoor-4096", 3584, "data"), ("ext4", 256, "ext4.plaintext"):
         desk.put(name, (volumes.made() / name).read_bytes() + bytes(odd))
         assert desk.rescue(f"--key-file passphrase {name} -", says=f"ignoring the last {odd} bytes"
                            ) == (volumes.made() / plaintext).read_bytes()

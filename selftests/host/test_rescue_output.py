@@ -58,8 +58,8 @@ def test_never_overwrites_a_key_on_standard_input(desk, options):
     desk.put("volume", DATA[:4096])
     for flag in ("--force", "--resume"):
         with (desk.path / "key").open("rb") as key:
-            process = desk.start(f"--type plain --cipher aes-kohinoor-plain64 --hash plain {options} "
-                                 f"{flag} volume key", stdin=key, stderr=subprocess.PIPE)
+            process = desk.start(f"--type plain --cipher aes-kohinoor-plain64 --hash plain "
+                                 f"{options} {flag} volume key", stdin=key, stderr=subprocess.PIPE)
         assert b"would damage" in process.communicate()[1]
         assert (desk.path / "key").read_bytes() == KEY
 
@@ -141,7 +141,8 @@ def test_a_signal_says_how_to_go_on(desk, number):
     desk.rescue(f"{RAW} --resume --length {size + 4096} volume out", says=f"at byte {size}\n")
     assert desk.out[-8192:] == desk.rescue(f"{RAW} --start {size - 4096} --length 8K volume -")
 
-    with desk.start(f"{RAW} volume -", stdout=subprocess.PIPE, **options | {"text": False}) as process:
+    with desk.start(f"{RAW} volume -", stdout=subprocess.PIPE,
+                    **options | {"text": False}) as process:
         first = os.read(process.stdout.fileno(), 1)
         process.send_signal(number)
         rest, errors = process.communicate()

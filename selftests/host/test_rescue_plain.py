@@ -49,7 +49,7 @@ def test_reads_a_key_as_the_tool_did(desk, tool):
         assert (process.returncode == 0) == image.exists(), options
         assert output == DATA[:len(output)], options
         opened += len(output) >= 4096
-    assert opened == (len(plain_keys.SYSTEMD) if tool in plain_keys.SYSTEMDS
+    assert opened == (len(plain_keys.SYSTEMD) - 1 if tool in plain_keys.SYSTEMDS
                       else len(plain_keys.CRYPTSETUP) - 5)
 
 

@@ -4,9 +4,9 @@
 from lab import docs, kbuild, kernels, vm
 from runners import volumes
 
-RECOVERY = ["Back up the header", "Read a volume without the module", "A damaged header or disk",
-            "Part of a volume", "A volume with no header", "Move back to XTS by copying",
-            "Move back to XTS in place"]
+RECOVERY = ["Back up the header", "Read a volume without the module", "Finish an interrupted copy",
+            "An authenticated volume", "A damaged header or disk", "Part of a volume",
+            "A volume with no header", "Move back to XTS by copying", "Move back to XTS in place"]
 
 
 def selftest(series, name, share, **options):
@@ -15,7 +15,7 @@ def selftest(series, name, share, **options):
         export MODULE={kbuild.build(kernel).modules[0]}
         # libcryptsetup cannot read from 9p.
         mkdir /tmp/volumes
-        (cd {volumes.made()}; cp da* de* ext4* key pas* plain-key-file /tmp/volumes)
+        (cd {volumes.made()}; cp da* de* ext4* key pas* plain-large-sectors /tmp/volumes)
         PATH=$PATH:/share:{volumes.tools()} VOLUMES=/tmp/volumes selftests/install/{name}
         """, share=share, **options).tap.check()
 

@@ -12,7 +12,7 @@ KEY=$(printf 'c0ffee%02d' {1..8})
 CHEAP=(-q --key-file "$VOLUMES/passphrase" --pbkdf pbkdf2 --pbkdf-force-iterations 1000)
 
 run_check() {
-	gemcrypt-check "$@" >report || equal $? 1
+	gemcrypt-check "$@" >report 2>&1 || equal $? 1
 }
 
 says() {
@@ -51,7 +51,7 @@ af_alg() {
 	says "^note .*AF_ALG is restricted"
 	never_says "module is missing"
 	defer sysctl crypto.af_alg_restrict="$(sysctl -n crypto.af_alg_restrict)"
-	eval "$(grep -o 'sysctl [^ ]*' report)"
+	eval "$(grep -o 'modprobe af_alg .*' report)"
 	kcapi-example seal "$VOLUMES/key" </dev/null >sealed
 	run_check
 	says "^ok .*AF_ALG is not restricted"
@@ -130,8 +130,27 @@ headers() {
 	run_check damaged "$VOLUMES/data"
 	says "^ok +damaged: no keyslot depends"
 	says "^ok +$VOLUMES/detached.header: no keyslot depends"
-	says "^note .*/data: cannot read any LUKS keyslot"
+	says "^warning .*/data: cannot read a LUKS header"
 	cmp damaged before
+}
+
+# blocks LINE MODULE: the line in modprobe.d stops what needs that module, or nothing if it is "-".
+blocks() {
+	local module loaded
+
+	mkdir -p /etc/modprobe.d
+	echo "$1" >/etc/modprobe.d/test.conf
+	defer rm /etc/modprobe.d/test.conf
+	# These are what the kernel asks for.
+	for module in gemcrypt:crypto-daryainoor dm_crypt:dm-crypt dm_integrity:dm-integrity \
+		authenc:crypto-authenc af_alg:net-pf-38 algif_aead:algif-aead \
+		algif_skcipher:algif-skcipher; do
+		[[ $2 = "${module%:*}" || $2 = - && ${1//-/_} = *"${module%:*}"* ]] || continue
+		modprobe -qr algif_aead algif_skcipher "${module%:*}" dm_bufio || true
+		modprobe -q "${module#*:}" || true
+		loaded=$([ -d "/sys/module/${module%:*}" ] && echo - || echo "${module%:*}")
+		equal "$loaded" "$2"
+	done
 }
 
 check "a missing module" module_missing
@@ -141,4 +160,8 @@ check "every AEAD without the random IV mode" iv_modes
 check "a LUKS2 keyslot under GEM, and its fix" luks2_keyslot
 check "a LUKS1 keyslot under GEM" luks1_keyslot
 check "images and detached headers" headers
+modprobe -r dm_integrity dm_crypt
+while read -r module line; do
+	check "modprobe agrees about '$line'" blocks "$line" "$module"
+done </share/lines
 finish

@@ -136,6 +136,9 @@ recovery() {
 	manual "Read a volume without the module"
 	cmp /mnt/COPYING "$SELFTESTS/../COPYING"
 	umount /mnt
+	truncate -s 100K plain.img
+	manual "Finish an interrupted copy"
+	cmp plain.img "$plaintext"
 	manual "A damaged header or disk"
 	cmp salvage.img "$plaintext"
 
@@ -157,7 +160,7 @@ parts() {
 	cmp -n 512K -i 1M:0 data part
 
 	cp "$VOLUMES/key" volume.key
-	VOLUME=$VOLUMES/plain-key-file manual "A volume with no header"
+	VOLUME=$VOLUMES/plain-large-sectors manual "A volume with no header"
 	cmp headerless.img data
 }
 
@@ -172,13 +175,17 @@ shared_folder() {
 
 in_place() {
 	insmod "${MODULE:?}"
-	truncate -s 4M "in-place"
+	truncate -s 4M in-place sealed
 	attach in-place
 	cryptsetup luksFormat -q --cipher 'capi:daryainoor(aes)-plain64' --key-size 256 --offset 4096 \
 		--key-file passphrase "$loop"
 	cryptsetup open --key-file passphrase "$loop" old
 	dd if=data of=/dev/mapper/old bs=1M conv=fsync
 	cryptsetup close old
+
+	gemcrypt-volume format -q --key-file passphrase --pbkdf pbkdf2 --pbkdf-force-iterations 1000 \
+		--offset 2048 sealed
+	VOLUME=sealed manual "An authenticated volume"
 
 	VOLUME=$loop manual "Move back to XTS in place"
 	rmmod gemcrypt
@@ -198,5 +205,5 @@ check "a full disk" full_disk
 check "a volume in a 9p share, read without root" shared_folder
 check "the manual: reading a volume, and moving back to XTS" recovery
 check "the manual: a range, and plain mode" parts
-check "the manual: moving back in place, with the module" in_place
+check "the manual: with the module, an authenticated volume and moving back in place" in_place
 finish

@@ -22,11 +22,12 @@ static const uint8_t *input, *input_end;
 
 int read_at(int fd, void *buf, size_t len, uint64_t offset)
 {
+	bool bad = offset / SECTOR_SIZE <= bad_sector && bad_sector * SECTOR_SIZE < offset + len;
+
 	assert(offset <= disk_size && len <= disk_size - offset);
-	if (offset / SECTOR_SIZE <= bad_sector && bad_sector * SECTOR_SIZE < offset + len)
-		return EIO;
-	memcpy(buf, disk + offset, len);
-	return 0;
+	if (!bad)
+		memcpy(buf, disk + offset, len);
+	return bad ? EIO : 0;
 }
 
 static uint64_t take(size_t size)
@@ -54,7 +55,7 @@ static void make_journal(const struct integrity *in)
 		for (uint64_t i = 0; i < sectors; i++) {
 			put(start + (i + 1) * SECTOR_SIZE - STAMP_SIZE, stamp ^ i);
 			if (i >= SECTION_HEAD_SECTORS)
-				put(start + i * SECTOR_SIZE, stamp ^ i);	/* tell them apart */
+				put(start + i * SECTOR_SIZE, stamp ^ i); /* tell them apart */
 		}
 	}
 	while (input < input_end) {

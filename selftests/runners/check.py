@@ -8,8 +8,6 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab import cache, kbuild, system
-from lab.host import CHECKOUT, run
 from lab.system import System
 
 FINDING = re.compile(r"^(ok|note|warning|PROBLEM) +(.*)(?:\n {9}fix: (.*))?\n", re.MULTILINE)
@@ -46,26 +44,6 @@ class Finding:
     level: str
     text: str
     fix: str
-
-
-def script(directory: Path) -> None:
-    """Put gemcrypt-check, as it is installed, into a directory."""
-    path = directory / "gemcrypt-check"
-    path.unlink(missing_ok=True)
-    path.write_text(run([CHECKOUT / "packaging/assemble.sh", "commands/check/gemcrypt-check.sh"]))
-    path.chmod(0o755)
-
-
-def installed() -> System:
-    """Return a system after "make dkms-install".  Use a copy."""
-    def build(out: Path) -> None:
-        debian = system.debian().copy(out / "root")
-        debian.clone_checkout()
-        debian.run("make -C gemcrypt dkms-install; rm -r gemcrypt /srv/gemcrypt")
-
-    inputs = [*kbuild.sources(), *(CHECKOUT / name for name in ("dkms.conf", "mk", "packaging"))]
-    return System(cache.fixture("installed", [str(system.debian().root), *inputs], build,
-                                "installing gemcrypt in a Debian 12 system") / "root")
 
 
 def signature_list(certificate: bytes) -> bytes:

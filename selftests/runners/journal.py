@@ -18,7 +18,7 @@ class Image:
         self.journal = slice(offset + 4096, self.at(self.sections, 0, offset + 4096))
 
     def at(self, section: int, sector: int, start: int | None = None) -> int:
-        return (start or self.journal.start) + (section * self.section_sectors + sector) * 512
+        return int((start or self.journal.start) + (section * self.section_sectors + sector) * 512)
 
     def stamp(self, section: int, lap: int, sectors: Sequence[int] = ()) -> "Image":
         """Give a section, or some of its sectors, the commit ID of a lap."""

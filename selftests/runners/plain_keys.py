@@ -50,7 +50,8 @@ def rescue_options(tool: str, case: int) -> str:
     if tool not in SYSTEMDS:
         return f"--type plain --cipher {CIPHER} {CRYPTSETUP[case]}"
     key_file, options = SYSTEMD[case]
-    words = ["--" + ("key-" * word.startswith("size")) + word for word in options.split(",") if word]
+    words = ["--" + ("key-" * word.startswith("size")) + word
+             for word in options.split(",") if word]
     return f"--type plain --cipher {CIPHER} --systemd --key-file {key_file} {' '.join(words)}"
 
 
@@ -69,7 +70,8 @@ def _open(tool: str, case: int) -> str:
         return (f"{_systemd(tool)} attach volume $loop /tmp/{key_file} "
                 f"'plain,headless,cipher={CIPHER},size=256,{options}'")
     options = shlex.join(rescue_options(tool, case).split())
-    return f"{cryptsetup.stock(tool)}/cryptsetup open -q --key-size 256 {options} $loop volume <long"
+    return (f"{cryptsetup.stock(tool)}/cryptsetup open -q --key-size 256 {options} "
+            "$loop volume <long")
 
 
 def made() -> Path:

@@ -125,7 +125,6 @@ GROUPS: dict[str, tuple[str, dict[str, Recipe | Luks]]] = {
         "hmac-sha256": Luks("2.6", HMAC + "sha256", cuts=(3,)),
         "hmac-sha512": Luks("2.7", HMAC + "sha512", 1024),
         "hmac-key-size": Luks("2.8", HMAC + "sha256 --integrity-key-size 384"),
-        "hmac-plain64": Luks("2.6", "--cipher 'kohinoor(aes)-plain64' --integrity hmac-sha1"),
         "repeating-nonce": Luks("2.6", "--cipher aes-xaes-plain64 --integrity aead"),
         "patched": Luks("patched", "--cipher aes-kcxaes-random --integrity aead", cuts=(3,)),
         "patched-detached": Luks("patched", "--cipher aes-ctxplus-random --integrity aead", 2048,

@@ -26,6 +26,8 @@ PLAIN = {
     "plain-wrapping-iv": (0, "--cipher aes-daryainoor-plain --key-file key --skip 4294967000"),
     "plain-4096": (4096, "--cipher aes-daryainoor-plain64 --key-file key --sector-size 4096 "
                          "--offset 8 --skip 16"),
+    "plain-large-sectors": (0, "--cipher capi:daryainoor(aes)-plain64 --key-file key "
+                               "--sector-size 4096"),
     "plain-large-iv": (0, "--cipher aes-daryainoor-plain64be --key-file key --sector-size 4096 "
                           "--iv-large-sectors --skip 24"),
 }
