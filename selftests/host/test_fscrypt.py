@@ -2,12 +2,14 @@
 """The fscrypt patches, in kernels built with them."""
 
 import pickle
+import re
 
-from lab import docs, kernels, source_kernels, vm
+from lab import cache, docs, kernels, source_kernels, system, vm
 from lab.guest import blank_disk
 from lab.host import run
-from patched import fscrypt_image
+from patched import fscrypt_image, fscrypt_tool
 from patched.fscrypt import BLOCK
+from runners import boot
 
 PAGE = "Documentation/fscrypt.rst"
 GUEST = "python3 -m patched.fscrypt_guest"
@@ -22,14 +24,14 @@ def manual(device):
     return f"""
         MNT=/tmp/manual KEY=/tmp/key
         mkdir $MNT; mkfs.ext4 -q -O encrypt {device}; mount {device} $MNT
-        {docs.commands(PAGE, "Encrypting a directory")}
+        {docs.commands(PAGE, "Without the fscrypt tool")}
         test "$(xfs_io -c get_encpolicy $MNT/private | grep -c 'encryption mode: 113')" = 2
         echo secret >$MNT/private/file
         unset ID
-        {docs.commands(PAGE, "Locking")}
+        {docs.commands(PAGE, "Removing the key")}
         test ! -e $MNT/private/file
         umount $MNT; mount {device} $MNT
-        {docs.commands(PAGE, "Unlocking")}
+        {docs.commands(PAGE, "Adding it again")}
         test "$(<$MNT/private/file)" = secret
         umount $MNT
     """
@@ -75,3 +77,17 @@ def test_newest_linux_with_gemcrypt_built_in(tmp_path):
     check_unavailable(kernel, tmp_path, "ENOPKG", modules=[],
                       cmdline="initcall_blacklist=gemcrypt_init")
     check_unavailable(kernels.debian("newest"), tmp_path, "EINVAL")
+
+
+def test_debians_fscrypt_tool_and_pam_module():
+    with cache.scratch() as work:
+        root = boot.plain_disk(system.debian(), fscrypt_tool.recipe("/dev/vdb"), work / "root")
+        data = fscrypt_tool.blank_file_system(work / "data")
+        result = vm.run(source_kernels.debug(), """
+            modprobe gemcrypt
+            mount /dev/vda /mnt
+            for name in dev proc sys; do mount --bind /$name /mnt/$name; done
+            chroot /mnt bash -eux -o pipefail /script""", disks=[root, data], **QUICKLY)
+        fscrypt_tool.check(result.output, data.read_bytes())
+    # This is how gemcrypt-check knows such a policy.
+    assert re.search(r"^policy of .*: 0a20([36].){32}12080820107118712002", result.output, re.M)

@@ -22,7 +22,7 @@ def small_tree(series, tree):
 def test_manual(series, tmp_path):
     tree = small_tree(series, tmp_path / "linux")
     script = "".join(docs.commands(PAGE, heading)
-                     for heading in ("Patching the kernel", "Building gemcrypt in"))
+                     for heading in ("Patching a kernel by hand", "Building gemcrypt in"))
     run(["sh", "-ec", script], tree,
         {"GEMCRYPT": str(CHECKOUT), "SERIES": PATCHES[series].name.removeprefix("linux-")})
 

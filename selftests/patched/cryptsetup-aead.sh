@@ -117,7 +117,7 @@ nc1disk_from() {
 	check_files
 	dmsetup table | sed -E 's/ :[^ ]+//; s/ [0-9]+:[0-9]+//' >"$WORK/tables-$1"
 	"$2" close vault
-	run_deferred 1
+	run_deferred 1 || true
 }
 
 nc1disk_as_stock() {

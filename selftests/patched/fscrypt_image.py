@@ -21,9 +21,9 @@ FOR_IDENTIFIER, FOR_FILE, FOR_DIRECT_KEY, FOR_IV_INO_LBLK_64 = 1, 2, 3, 4
 NO_KEY_WHOLE = 149
 
 
-def derive(purpose: int, info: bytes, size: int = 32) -> bytes:
+def derive(purpose: int, info: bytes, size: int = 32, master: bytes = MASTER_KEY) -> bytes:
     """HKDF-SHA512 of the master key, without a salt."""
-    secret = hmac.digest(bytes(64), MASTER_KEY, "sha512")
+    secret = hmac.digest(bytes(64), master, "sha512")
     return hmac.digest(secret, b"fscrypt\0" + bytes([purpose]) + info + b"\1", "sha512")[:size]
 
 
