@@ -9,7 +9,7 @@ SETUP ?= tools/lab/setup.sh
 GEMCRYPT_VERSION := $(shell cat VERSION)
 MODULE_SOURCES = $(shell packaging/module-sources.sh)
 
-PY = PYTHONPATH=$(CURDIR)/tools:$(CURDIR)/selftests PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
+PY = PYTHONPATH="$$PWD/tools:$$PWD/selftests" PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
 LAB = $(PY) -m lab
 PYTEST = $(PY) -m pytest -n $(WORKERS) --dist loadgroup $(PYTEST_FLAGS)
 
@@ -25,6 +25,10 @@ install: modules ## install gemcrypt.ko for that kernel
 		"$$(cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h)"
 
 headers:
+	@test $(words $(CURDIR)) = 1 || { \
+		echo "The kernel's build system cannot work in a folder whose path has a space."; \
+		echo "Move this one, or use 'make dkms-install' or 'make deb', which build a copy."; \
+		exit 1; } >&2
 	@test -f $(KDIR)/Makefile || { \
 		echo "There are no kernel headers in $(KDIR)."; \
 		echo "Install them (on Debian: apt-get install linux-headers-$$(uname -r)),"; \
@@ -44,7 +48,8 @@ demo: ## boot Debian's Linux 6.12 under QEMU and show the ciphers at work
 	@$(SETUP) lab
 	@$(LAB) run --cpus 2 selftests/demo.sh
 
-test: setup ## run the quick tests, natively and in a guest
+test: ## run the quick tests, natively and in a guest
+	@$(SETUP) lab quick
 	$(PYTEST) -m quick
 
 test-all: setup ## run all but the slowest tests, on every supported kernel and back end

@@ -22,13 +22,14 @@ driver() {
 	echo "Driver: $(grep -m1 -oP "^driver +: \K$1-.*" /proc/crypto)"
 }
 
-gem_volume() {
+# luks_volume NAME OPTION...
+luks_volume() {
 	local key=(--key-file passphrase)
 
 	say "ext4 on a LUKS2 volume, encrypted with $1"
-	truncate -s 32M "$1.img"
+	truncate -s 16M "$1.img"
 	# The cheap passphrase hash is for the emulator's sake.
-	show cryptsetup luksFormat -q --cipher "capi:$1(aes)-plain64" --key-size 256 \
+	show cryptsetup luksFormat -q "${@:2}" --key-size 256 \
 		--sector-size 4096 --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --offset 8256 \
 		"${key[@]}" "$1.img"
 	show cryptsetup open "${key[@]}" "$1.img" demo
@@ -117,8 +118,9 @@ head -c 32 /dev/urandom >key
 seq -f "%g: attack at dawn" 20000 >secret.txt
 
 say "Linux $(uname -r), with gemcrypt on the $(</sys/module/gemcrypt/parameters/impl) back end"
-gem_volume daryainoor
-gem_volume kohinoor
+luks_volume daryainoor --cipher 'capi:daryainoor(aes)-plain64'
+luks_volume kohinoor --cipher 'capi:kohinoor(aes)-plain64'
+luks_volume nc1disk --cipher 'nc1disk(aes)-random' --integrity aead
 sealed_volume
 sealed_message
 say "All of it worked."

@@ -30,10 +30,10 @@ refuses_tampering() {
 	cat "/share/$1.header" "/share/$1.img" >"$DEV"
 	TYPED=third cryptsetup open "$DEV" vault
 	for sector in 2 3 4 5 6; do
-		refused "Invalid or incomplete multibyte|Input/output error" read_sector $sector
+		refused "Invalid or incomplete multibyte|Input/output error" read_sector "$sector"
 	done
 	for sector in 1 7 8; do
-		read_sector $sector | cmp -n 4096 -i 0:$((sector * 4096)) - /share/random
+		read_sector "$sector" | cmp -n 4096 -i 0:$((sector * 4096)) - /share/random
 	done
 }
 

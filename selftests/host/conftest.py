@@ -11,6 +11,10 @@ from rescue_desk import Desk
 from lab import cache
 from lab.host import Missing
 
+# Where pytest sees CI, it diffs unequal values in full, which takes hours for a sector.
+if os.environ.pop("CI", None) == "true":
+    os.environ["GEMCRYPT_CI"] = "true"
+
 
 def pytest_configure():
     # Capture is suspended here, so this is the real stderr.
@@ -20,7 +24,7 @@ def pytest_configure():
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item, call):
     report = (yield).get_result()
-    if call.excinfo and call.excinfo.errisinstance(Missing) and os.environ.get("CI") != "true":
+    if call.excinfo and call.excinfo.errisinstance(Missing) and "GEMCRYPT_CI" not in os.environ:
         report.outcome = "skipped"
         report.longrepr = (str(item.path), item.location[1], str(call.excinfo.value))
 

@@ -10,7 +10,7 @@ from lab import cache, docs, kbuild
 from lab.host import CHECKOUT, JOBS, run
 
 PAGE = "Documentation/library.rst"
-SIZES = "min_key_size max_key_size iv_size tag_size min_message_size".split()
+SIZES = ["min_key_size", "max_key_size", "iv_size", "tag_size", "min_message_size"]
 BUFFERS = {"encrypt": 3, "decrypt": 3, "seal": 3, "open": 3,
            "seal_with_nonce": 4, "open_with_nonce": 4}
 

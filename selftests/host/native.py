@@ -53,16 +53,3 @@ def compare(command, data, count, only=()):
     lines = [line.split(": ") for line in done.stdout.decode().splitlines()]
     assert count and all(rest == f"{count} cases" for _, rest in lines)
     return [impl for impl, _ in lines]
-
-
-def impls_here():
-    """What this CPU can run, by the kernel's account and not the shim's."""
-    flags = set(Path("/proc/cpuinfo").read_text().split())
-    needs = {
-        "generic": set(),
-        "aesni": {"aes", "pclmulqdq", "avx"},
-        "vaes_avx2": {"vaes", "vpclmulqdq", "avx2"},
-        "vaes_avx512": {"vaes", "vpclmulqdq", "avx512bw", "avx512vl"},
-        "ce": {"aes", "pmull"},
-    }
-    return [impl for impl, need in needs.items() if need <= flags]

@@ -158,7 +158,7 @@ END
 """
 
 
-@pytest.mark.parametrize("series", ["6.1", pytest.param("6.12", marks=pytest.mark.slow), "newest"])
+@pytest.mark.parametrize("series", [pytest.param("6.1", marks=pytest.mark.slow), "newest"])
 def test_examples(series, tmp_path):
     run(["cc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", tmp_path / "kcapi-example",
          CHECKOUT / "commands/examples/kcapi-example.c", "-lkcapi"])
@@ -201,8 +201,8 @@ def test_examples(series, tmp_path):
 
     assert read("stdio-61440") == read("files-61440") == encrypted(61440)
     assert read("stdio-65536") == encrypted(61440) + encrypted(65536, start=61440)
-    assert read("files-65536") == encrypted(65536)
-    for name in "files-65600", "libkcapi-split":
-        assert read(name) == encrypted(65536) + encrypted(65600, start=65536)
+    for size in 65536, 65600:
+        assert read(f"files-{size}") == encrypted(size)
+    assert read("libkcapi-split") == encrypted(65536) + encrypted(65600, start=65536)
     stream = read("socket-split")
     assert stream.count(stream[:32]) == 2

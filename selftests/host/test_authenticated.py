@@ -48,8 +48,9 @@ def check_and_tamper(share, kind):
     (share / f"{kind}.img").write_bytes(volume.image)
 
 
-@pytest.mark.parametrize(("series", "release"),
-                         [("6.1", "2.6"), ("6.12", "2.7"), ("newest", "2.8")])
+@pytest.mark.parametrize(("series", "release"), [
+    pytest.param("6.1", "2.6", marks=pytest.mark.slow),
+    pytest.param("6.12", "2.7", marks=pytest.mark.slow), ("newest", "2.8")])
 def test_volumes(series, release, tmp_path):
     print(f"seed {SEED}")
     docs.save("Documentation/authenticated.rst", HEADINGS, tmp_path / "manual")

@@ -10,10 +10,10 @@ import shutil
 
 import pytest
 
-from lab import cache, docs, kbuild, kernels, system, vm
+from lab import cache, docs, kernels, system, vm
 from lab.guest import blank_disk
 from lab.host import CHECKOUT, run
-from runners import boot, volumes
+from runners import boot, packaged, volumes
 
 pytestmark = pytest.mark.xdist_group("authenticated")
 
@@ -58,20 +58,7 @@ def formatted():
 
 @pytest.fixture(scope="module")
 def installed():
-    """Return a system that got the packages by the manual's commands.  Change only a copy."""
-    base = system.debian()
-    script = "cd gemcrypt\n" + "".join(docs.commands("Documentation/install.rst", heading)
-                                       for heading in ("Prerequisites", "Debian packages"))
-    parts = ("Makefile", "VERSION", "commands", "debian", "dkms.conf", "lib", "mk", "packaging")
-
-    def build(out):
-        debian = base.copy(out / "root")
-        debian.clone_checkout()
-        debian.run(script)
-
-    inputs = [str(base.root), script, *kbuild.sources(), *(CHECKOUT / name for name in parts)]
-    return system.System(cache.fixture("installed", inputs, build,
-                                       "building and installing the packages") / "root")
+    return packaged.debian()
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ def test_make_install_and_clean(tmp_path):
     kernel = kernels.debian()
     tree, root = tmp_path / "tree", tmp_path / "root"
     kbuild.copy_sources(tree)
-    shutil.copy(CHECKOUT / "Makefile", tree)
+    run(["cp", "-R", "Makefile", "packaging", tree], CHECKOUT)
     before = listing(tree)
 
     run(["make", JOBS, f"KDIR={kernel.build}"], tree)
@@ -40,22 +40,31 @@ def test_make_install_and_clean(tmp_path):
 
 @pytest.mark.quick
 def test_missing_headers_are_explained(tmp_path):
+    shutil.copy(CHECKOUT / "Makefile", tmp_path)
     with pytest.raises(LabError, match=f"no kernel headers in {tmp_path}.*\n.*linux-headers"):
-        run(["make", f"KDIR={tmp_path}"], CHECKOUT)
+        run(["make", f"KDIR={tmp_path}/absent"], tmp_path)
+
+
+@pytest.mark.quick
+def test_kbuild_is_not_given_a_path_with_a_space(tmp_path):
+    (tree := tmp_path / "my code").mkdir()
+    shutil.copy(CHECKOUT / "Makefile", tree)
+    with pytest.raises(LabError, match="whose path has a space"):
+        run(["make"], tree)
 
 
 @pytest.mark.quick
 def test_help_lists_the_targets():
     listed = {line.split()[0] for line in run(["make", "help"], CHECKOUT).splitlines()}
     assert listed >= {"modules", "install", "clean", "demo", "test", "test-all", "lint",
-                      "bench", "bench-fio"}
+                      "bench", "bench-dm", "bench-fio", "deb", "rpm", "kernel-deb"}
 
 
 def test_demo():
     output = run(["make", "demo"], CHECKOUT)
-    for name in "daryainoor", "kohinoor", "kc-xaes":
+    for name in "daryainoor", "kohinoor", "nc1disk", "kc-xaes":
         assert f"Driver: {name}-aesni(" in output
-    assert output.count("Reopened: the file is intact.") == 2
+    assert output.count("Reopened: the file is intact.") == 3
     assert "The tampered sector is refused." in output
     assert "opened:     attack at dawn" in output
 
@@ -68,6 +77,12 @@ def test_clang():
     # Every load runs the known answers on the generic back end too.
     vm.run(kernel, kselftests.PREAMBLE + "selftests/af_alg.sh", modules=built.modules,
            share=kselftests.answers()).tap.check()
+
+
+def test_debian_testing_kernel():
+    built = kbuild.build(kernels.debian("testing", bootable=False))
+    assert not built.warnings
+    assert [path.name for path in built.modules] == ["gemcrypt.ko"]
 
 
 @pytest.mark.parametrize("arch", ["i386", "s390x"])

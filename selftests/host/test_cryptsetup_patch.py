@@ -21,7 +21,7 @@ HEADINGS = ("An authenticated volume", "Converting a volume", "Converting back",
             "Measuring speed")
 
 
-@pytest.fixture(params=["6.12", "newest"])
+@pytest.fixture(params=[pytest.param("6.12", marks=pytest.mark.slow), "newest"])
 def boot(request, tmp_path):
     """Return a function that runs scripts of selftests/patched/, with tmp_path as /share."""
     (tmp_path / "key").write_bytes(KEY)
@@ -65,6 +65,7 @@ def test_volumes(boot, tmp_path):
         assert data + tag == aead.seal(name, KEY, nonce, aad, RANDOM[:SECTOR]), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("boot", ["newest"], indirect=True)
 def test_conversion_survives_power_cuts(boot, tmp_path):
     disks = [blank_disk(tmp_path / "disk", 12)]

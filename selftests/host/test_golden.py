@@ -48,8 +48,9 @@ def test_volume_agrees_with_the_model(volume):
     assert opened == DATA
 
 
-def test_the_module_opens_every_volume():
-    result = vm.run(kernels.debian(), """
+@pytest.mark.parametrize("series", ["5.10", "6.12"])
+def test_the_module_opens_every_volume(series):
+    result = vm.run(kernels.debian(series), """
         modprobe -a aesni_intel gemcrypt dm-crypt dm-integrity loop
         selftests/golden/open.sh
     """)

@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from lab import docs, kbuild, kernels, matrix, vm
-from lab.host import CHECKOUT
+from lab.host import CHECKOUT, impls_here
 from model import aead, gem
 from runners import kmod, kselftests
 from runners.seeds import SEED
@@ -38,6 +38,7 @@ def unrestricted(command):
 
 def script_for(row):
     lines = [kselftests.PREAMBLE, "modprobe -a algif_skcipher algif_aead",
+             f"modprobe gemcrypt impl=widest; echo \"# widest: $(<{IMPL})\"; rmmod gemcrypt",
              f"modprobe gemcrypt; echo \"# chosen: $(<{IMPL})\""]
     if row.series == "newest":
         lines += [f"python3 -c {shlex.quote(BIND_IS_REFUSED)}",
@@ -67,16 +68,29 @@ def test_kselftests(row):
     assert not kbuild.build(row.kernel).warnings
     result = kmod.short_run(row, SEED, script_for(row), kselftests.answers())
     tap = result.tap.check(skips=True)
-    assert all(row.series == "6.1" and "partial requests" in name for name in tap.skipped)
+    assert all(row.series in ("5.10", "6.1") and "partial requests" in name
+               for name in tap.skipped)
     for name in (*gem.NAMES, *aead.ALGORITHMS):
         assert tap.passed.count(f"{name} agrees with the model") == len(row.impls)
     # Bochs is an Ice Lake, where ZMM registers slow the clock.
     best = "vaes_avx2" if row.emulator == "bochs" else row.impls[-1]
     assert f"# chosen: {best}\n" in result.output
+    assert f"# widest: {row.impls[-1]}\n" in result.output
 
 
 def test_debug_kernel():
     print(kmod.long_run({"generic": 1000, "aesni": 4500, "vaes_avx2": 4500}, SEED).output)
+
+
+def test_on_this_cpus_own_instructions():
+    """dm-crypt and the test module under KASAN, on every vector back end that the host has."""
+    impls = impls_here()[1:]
+    script = kselftests.PREAMBLE + "".join(f"""
+        modprobe gemcrypt impl={impl}
+        selftests/dm_crypt.sh; selftests/dm_integrity.sh
+        rmmod gemcrypt\n""" for impl in impls)
+    result = kmod.native_run(dict.fromkeys(impls, 20_000), SEED, script, kselftests.answers())
+    assert result.tap.passed.count("daryainoor under LUKS2, 4096-byte sectors") == len(impls)
 
 
 def test_cpu_without_aes():

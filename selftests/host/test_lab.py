@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The harness must notice failures, or no other test means anything."""
 
+import re
+import shutil
 import subprocess
 
 import pytest
 
-from lab import cache, docs, tap
+from lab import apt, cache, docs, kernels, source_kernels, tap
 from lab.guest import Result
 from lab.host import CHECKOUT, LabError, run
 from runners import kselftests
@@ -80,3 +82,50 @@ def test_code_blocks(tmp_path):
     assert docs.commands(page, "Two") == "c\n"
     with pytest.raises(LabError):
         docs.commands(page, "Three")
+
+
+def test_a_file_that_debian_moved_is_named(tmp_path, monkeypatch):
+    (tmp_path / "Makefile").write_text("VERSION = 7\nPATCHLEVEL = 4\n")
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/xts.S").touch()
+    monkeypatch.setattr(kernels, "source", lambda series: tmp_path)
+    assert kernels.files("newest", ["lib/xts.S"], "LIST") == [tmp_path / "lib/xts.S"]
+    with pytest.raises(LabError, match=r"7.4 has moved or dropped arch/xts.S \(now lib/xts.S\), "
+                                       r"ctr.S \(now under no such name\). Update LIST"):
+        kernels.files("newest", ["arch/xts.S", "ctr.S"], "LIST")
+
+
+def test_a_rejected_patch_is_named(tmp_path):
+    with pytest.raises(LabError, match="Linux 7.4 rejects linux-7.3/0001-.*needs rebasing"):
+        source_kernels.apply_patches(source_kernels.PATCHES["newest"], tmp_path, "7.4")
+
+
+def test_a_host_that_is_not_debian_uses_debians_archives(monkeypatch):
+    monkeypatch.setattr(apt, "run", lambda command: "")
+    monkeypatch.delenv("GEMCRYPT_DEBIAN_MIRROR", raising=False)
+    assert apt.mirror.__wrapped__() == apt.ARCHIVES["Debian"]
+    monkeypatch.setenv("GEMCRYPT_DEBIAN_MIRROR", "file:///srv/debian")
+    assert apt.mirror.__wrapped__() == "file:///srv/debian"
+
+
+@pytest.mark.parametrize(("wanted", "installs"), [
+    ("present old-name", None), ("present new gone", "new"), ("gone obsolete", None)])
+def test_setup_installs_what_is_missing_and_available(tmp_path, wanted, installs):
+    programs = {
+        "id": "echo 0",
+        "dpkg-query": "echo 'installed present old-name (= 1), other'; echo 'config-files new'",
+        "apt-get": """case "$*" in
+            --simulate*) case "$*" in *gone*) echo 'E: Unable to locate package gone' ;; esac
+                case "$*" in *obsolete*)
+                    echo "E: Package 'obsolete' has no installation candidate" ;; esac ;;
+            *install*) echo "RAN $*" ;; esac""",
+    }
+    for name, script in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "packages").mkdir()
+    (tmp_path / "packages/a.txt").write_text("# a list\nguest:x\n" + wanted.replace(" ", "\n"))
+    output = run([shutil.copy(CHECKOUT / "tools/lab/setup.sh", tmp_path), "a"],
+                 env={"PATH": f"{tmp_path}:/usr/bin"})
+    assert re.findall(r"^RAN .*recommends (.*)", output, re.M) == ([installs] if installs else [])
+    assert ("will not run: gone" in output) == ("gone" in wanted)

@@ -11,13 +11,13 @@ import shutil
 from ctypes import addressof, byref, c_void_p, create_string_buffer
 
 import pytest
+from libgemcrypt import PAGE, SIZES, call, installed, key, library, result
 
 from lab import docs, kernels, vm
-from lab.host import CHECKOUT, LabError, run, tool
-from libgemcrypt import PAGE, SIZES, call, installed, key, library, result
+from lab.host import CHECKOUT, LabError, impls_here, run, tool
 from model import aead, aes, gem
 from model.util import be, xor
-from native import impls_here, program
+from native import program
 from runners import golden, kmod_vectors
 from runners.seeds import SEED
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The manual as a whole: its markup, links, paths and tables, and the commands that it leads with."""
+"""The manual as a whole: its markup, links, paths and tables, and its first commands."""
 
 import importlib.util
 import re
@@ -19,7 +19,6 @@ PAGES = sorted(MANUAL.glob("*.rst"))
 CHOOSING = MANUAL / "choosing.rst"
 
 
-@pytest.mark.quick
 def test_pages_parse_and_link(tmp_path):
     if not importlib.util.find_spec("sphinx"):
         raise Missing("python3-sphinx is not installed")
@@ -44,14 +43,11 @@ def test_paths_and_make_targets_exist(page):
     paths = re.findall(rf"(?<![\w/.-])((?:{folders})/[\w./*$-]*)", code)
     # A word in capitals, or a variable, stands for any name.
     patterns = {re.sub(r"\$?\b[A-Z]{3,}\b(?!\.)", "*", path).rstrip("./") for path in paths}
-    assert {path for path in patterns - ELSEWHERE if not any(CHECKOUT.glob(path))} == set()
+    assert {path for path in patterns if not any(CHECKOUT.glob(path))} == set()
 
     rules = "".join(path.read_text() for path in (CHECKOUT / "Makefile", *CHECKOUT.glob("mk/*.mk")))
     targets = set(re.findall(r"(?m)^ *(?:sudo )?make ([a-z][a-z-]+)", code))
     assert targets - set(re.findall(r"(?m)^([a-z-]+):", rules)) == set()
-
-
-ELSEWHERE = set()
 
 
 @pytest.mark.quick
@@ -78,6 +74,7 @@ def test_one_command_for_each_need(tmp_path):
     opens = re.findall(r'`(\S+ open "\$DEV" data)`', README.read_text())
     script = f"""
         PATH=$PATH:{volumes.tools()}
+        modprobe -a loop dm-mod  # udev would have made their device nodes
         cheap="--batch-mode --pbkdf pbkdf2 --pbkdf-force-iterations 1000"
         typed() {{
             case $2 in luksFormat | format) set -- "$@" $cheap ;; esac
@@ -87,7 +84,8 @@ def test_one_command_for_each_need(tmp_path):
         gemcrypt-volume() {{ typed gemcrypt-volume "$@"; }}
         head -c 4096 /dev/urandom >/tmp/sector
     """
-    for letter, format_, open_ in zip("abc", docs.blocks(CHOOSING), [*opens, opens[0]], strict=True):
+    formats = docs.blocks(CHOOSING)
+    for letter, format_, open_ in zip("abc", formats, [*opens, opens[0]], strict=True):
         script += f"""
             DEV=/dev/vd{letter}
             {format_}{open_}

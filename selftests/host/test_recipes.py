@@ -43,7 +43,7 @@ def guest(series, script, share, **disks):
     return lambda name: (share / name).read_bytes()
 
 
-@pytest.mark.parametrize("series", ["6.12", "newest"])
+@pytest.mark.parametrize("series", [pytest.param("6.12", marks=pytest.mark.slow), "newest"])
 def test_volumes(series, tmp_path):
     choose, format_, open_, fill, remove = docs.blocks(DM_CRYPT, "An authenticated volume")
     read = guest(series, f"""

@@ -10,6 +10,7 @@ from lab.host import CHECKOUT, LabError, run
 from runners import kmod, soak, stress
 
 
+@pytest.mark.slow
 def test_the_manuals_example():
     output = run(["sh", "-ec", docs.commands("Documentation/reliability.rst", "Soaking")], CHECKOUT,
                  {"SETUP": "true"})

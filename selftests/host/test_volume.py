@@ -69,7 +69,9 @@ def assert_agrees_with_the_model(path):
     assert opened == DATA + bytes(4096), path.stem
 
 
-@pytest.mark.parametrize("series", RELEASES)
+# The next two tests have the other kernels and libraries.
+@pytest.mark.parametrize("series", [
+    "6.12", *(pytest.param(series, marks=pytest.mark.slow) for series in ("6.1", "newest"))])
 def test_everyday_use(run, tmp_path, series):
     run(series, "./everyday.sh")
     assert_agrees_with_the_model(tmp_path / "kcxaes_4096.img")

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 #include "harness.h"
 #include "lib/gemcrypt.h"
@@ -20,9 +21,9 @@ static bool starved, wiped;
 static __thread size_t allocated;
 
 /* The linker sends the library's calls here. */
-void *__real_aligned_alloc(size_t alignment, size_t size);
-void __real_free(void *p);
-int __real_getentropy(void *buf, size_t size);
+typeof(aligned_alloc) __real_aligned_alloc;
+typeof(free) __real_free;
+typeof(getentropy) __real_getentropy;
 
 void *__wrap_aligned_alloc(size_t alignment, size_t size)
 {
@@ -38,7 +39,7 @@ void __wrap_free(void *p)
 
 int __wrap_getentropy(void *buf, size_t size)
 {
-	errno = ENOSYS;
+	errno = EPERM;
 	return starved ? -1 : __real_getentropy(buf, size);
 }
 
@@ -104,7 +105,7 @@ static void starve(const struct job *job)
 	if (gemcrypt_key_new(&key, job->alg->name, raw, sizeof(raw)) != -ENOMEM || key)
 		fail("%s: a failed allocation went unreported", job->alg->name);
 	if (job->alg->type == GEMCRYPT_AEAD &&
-	    (gemcrypt_seal(job->key, out, sizeof(out), raw, 20, NULL, 0) != -ENOSYS ||
+	    (gemcrypt_seal(job->key, out, sizeof(out), raw, 20, NULL, 0) != -EPERM ||
 	     memcmp(out, message, sizeof(out))))
 		fail("%s sealed with no nonce", job->alg->name);
 	starved = false;

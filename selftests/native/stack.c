@@ -48,7 +48,7 @@ static void perform(void)
 
 	sg_set_buf(&sg[0], buf, call.cut);
 	sg_set_buf(&sg[1], buf + call.cut, sizeof(buf) - call.cut);
-	call.top = (u8 *)min((uintptr_t)sg, (uintptr_t)&r);
+	call.top = (u8 *)min_t(uintptr_t, (uintptr_t)sg, (uintptr_t)&r);
 	call.err = call.step == SETKEY ? cipher_setkey(call.cipher, key, call.key_size) :
 					 cipher_crypt(c, &r);
 }

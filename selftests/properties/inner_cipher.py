@@ -41,7 +41,7 @@ def main() -> None:
     (TRACING / "current_tracer").write_text("function")
     for name in (*gem.NAMES, *aead.SCHEMES):
         # The bind fails, but leaves behind the instance that the next user gets.
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, FileExistsError):
             set_key("skcipher" if name in gem.NAMES else "aead", f"{name}(aes-generic)")
         calls = calls_during(partial(check, name))
         [driver] = (word for word in Path("/proc/crypto").read_text().split()

@@ -17,7 +17,7 @@ from lab.system import CIPHER, STAND_INS, UUID, System
 
 from . import volumes
 
-PROMPT = re.compile("unlock disk|enter passphrase")
+PROMPT = re.compile("unlock disk|[Ee]nter passphrase")
 HEADER_SIZE = 1 << 20
 TIMEOUT = 600
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from lab import cache, kbuild, kernels, matrix, qemu_vaes, source_kernels, vm
+from lab import cache, kbuild, kernels, matrix, qemu_vaes, source_kernels, uml, uml_source, vm
 from lab.guest import Result
 from lab.host import LabError
 from lab.kernels import Kernel
 
 from . import golden, kmod_vectors
 
-X86_IMPLS = ("generic", "aesni", "vaes_avx2")
+X86_IMPLS = ("generic", "aesni_sse", "aesni", "vaes_avx2")  # what QEMU can run
 DEBUG_CMDLINE = "cryptomgr.notests acpi=noirq kmemleak=on"
 # A clock that counts instructions.  By the real one, a busy host leaves time only for the tick.
 DEBUG_CLOCK = ("-icount", "shift=0,sleep=off")
@@ -102,4 +102,20 @@ def long_run(cases: Mapping[str, int], seed: int, *, debug: bool = True) -> Resu
                         qemu=[*qemu_vaes.command(), *(DEBUG_CLOCK if debug else ())],
                         cpu=qemu_vaes.CPU, cmdline=DEBUG_CMDLINE if debug else "",
                         timeout=3600 + total / 10)
+    return _check(result, cases)
+
+
+def native_run(cases: Mapping[str, int], seed: int, first: str = "",
+               files: Path | None = None) -> Result:
+    """The same on this CPU's own instructions, in User-Mode Linux with KASAN.
+
+    first and files are as for short_run().
+    """
+    kernel = uml_source.kernel(kasan=True)
+    total = sum(cases.values())
+    with _share(seed, min(2 + total // 30_000, 40)) as share:
+        if files:
+            shutil.copytree(files, share, dirs_exist_ok=True)
+        result = uml.run(kernel, f"{first}\n{_script(cases, seed)}", modules=modules(kernel),
+                         share=share, timeout=3600 + total / 500)
     return _check(result, cases)

@@ -9,11 +9,12 @@ from collections import Counter
 from time import monotonic
 
 from lab import kernels
-from lab.host import LabError
+from lab.host import LabError, impls_here
 
 from . import kmod, stress
 
 COUNTED_ROUND = 250_000  # the most random cases in one boot
+NATIVE_ROUND = 5_000_000
 TIMED_ROUND = 30_000
 
 
@@ -29,9 +30,14 @@ def parse_arguments() -> argparse.Namespace:
     limit.add_argument("--minutes", type=positive, help="start no round after this long")
     limit.add_argument("--cases", type=positive, help="run this many random cases, and no more")
     parser.add_argument("--seed", type=positive, default=random.randrange(1, 10**9))
-    parser.add_argument("--impl", nargs="+", choices=kmod.X86_IMPLS, default=kmod.X86_IMPLS)
-    parser.add_argument("--kernel", choices=("debug", "stock"), default="debug")
-    return parser.parse_args()
+    parser.add_argument("--impl", nargs="+", choices=(*kmod.X86_IMPLS, "vaes_avx512"))
+    parser.add_argument("--kernel", choices=("debug", "stock", "uml"), default="debug")
+    args = parser.parse_args()
+    runnable = impls_here() if args.kernel == "uml" else kmod.X86_IMPLS
+    args.impl = args.impl or runnable
+    if others := set(args.impl) - set(runnable):
+        parser.error(f"the {args.kernel} kernel cannot run {', '.join(others)} on this machine")
+    return args
 
 
 def random_round(args: argparse.Namespace, seed: int, total: int) -> Counter[str]:
@@ -39,7 +45,10 @@ def random_round(args: argparse.Namespace, seed: int, total: int) -> Counter[str
     cases = Counter(itertools.islice(itertools.cycle(args.impl), total))
     print(f"seed {seed}: {total} random cases on the {args.kernel} kernel", flush=True)
     try:
-        kmod.long_run(cases, seed, debug=args.kernel == "debug")
+        if args.kernel == "uml":
+            kmod.native_run(cases, seed)
+        else:
+            kmod.long_run(cases, seed, debug=args.kernel == "debug")
     except LabError as error:
         sys.exit(f"{error}\nTo repeat: make soak SEED={seed} CASES={total} KERNEL={args.kernel} "
                  f"IMPL='{' '.join(args.impl)}'")
@@ -61,7 +70,8 @@ def main() -> None:
     deadline = monotonic() + 60 * (args.minutes or 60)
     for seed in itertools.count(args.seed):
         if args.cases:
-            done += random_round(args, seed, min(COUNTED_ROUND, args.cases - done.total()))
+            most = NATIVE_ROUND if args.kernel == "uml" else COUNTED_ROUND
+            done += random_round(args, seed, min(most, args.cases - done.total()))
         else:
             stress_round(seed)
             done += random_round(args, seed, TIMED_ROUND)

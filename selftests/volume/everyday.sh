@@ -64,7 +64,7 @@ from_manual() {
 beside_stock_cryptsetup() {
 	new_file 2
 	format --volume-key-file /share/key
-	unchanged fails 1 "" cryptsetup open "${KEY_FILE[@]}" "$DEV" data
+	unchanged refused "" cryptsetup open "${KEY_FILE[@]}" "$DEV" data
 	nothing_mapped
 
 	cryptsetup token add --key-description test "$DEV"

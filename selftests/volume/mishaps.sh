@@ -89,7 +89,7 @@ cut_short() {
 	done
 	kill -"$1" $!
 	wait $! || status=$?
-	equal "$(kill -l $status)" "$1"
+	equal "$(kill -l "$status")" "$1"
 	if [ "$1" = KILL ]; then
 		timeout 300 sh -c 'while losetup --all | grep -q /image; do sleep 0.2; done'
 	else

@@ -10,21 +10,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import cache
-from .host import Missing, run
+from .host import run
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 FRESH_SECONDS = 3600
+# For a host that is not Debian
+ARCHIVES = {"Debian": "http://ftp.debian.org/debian",
+            "Debian-Security": "http://security.debian.org/debian-security"}
 
 
 @functools.cache
 def mirror(label: str = "Debian") -> str:
-    """Return the host's mirror of the archive "Debian" or "Debian-Security"."""
+    """Return the host's mirror of the archive "Debian" or "Debian-Security", or Debian's own."""
     variable = f"GEMCRYPT_{label.upper().replace('-', '_')}_MIRROR"
     uris = os.environ.get(variable, "").split() or run(
         ["apt-get", "indextargets", "--format", "$(REPO_URI)", f"Label: {label}"]).split()
-    if not uris:
-        raise Missing(f"apt knows no {label} mirror: run 'apt-get update', or set {variable}")
-    return uris[0]
+    return uris[0] if uris else ARCHIVES[label]
 
 
 @dataclass(frozen=True)

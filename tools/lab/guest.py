@@ -30,7 +30,7 @@ cd {checkout}
 bash -Eeu -o pipefail /run/lab/script >>{output} 2>&1
 echo "<2>lab: script exited with $?" >/dev/kmsg
 sync
-/run/lab/busybox reboot -f
+/run/lab/busybox {end} -f
 """
 TRAP = """trap 'echo "line $LINENO: status $? from: $BASH_COMMAND" >&2' ERR; """
 
@@ -99,7 +99,7 @@ def load_order(kernel: Kernel, modules: Path, names: Sequence[str]) -> list[Path
 
 
 def initramfs(kernel: Kernel, work: Path, *, modules: Path, drivers: Sequence[str],
-              mounts: Sequence[str], script: str, output: str) -> Path:
+              mounts: Sequence[str], script: str, output: str, end: str = "reboot") -> Path:
     """Pack init.sh, the drivers that it loads, the mounts that it makes and the script."""
     tree = work / "initramfs"
     for name in ("bin", "dev", "lab", "modules", "root"):
@@ -107,13 +107,13 @@ def initramfs(kernel: Kernel, work: Path, *, modules: Path, drivers: Sequence[st
     shutil.copy(roots.guest_root(kernel.arch) / "busybox", tree / "bin")
     shutil.copy(LAB / "init.sh", tree / "init")
     (tree / "init").chmod(0o755)
-    for number, path in enumerate(load_order(kernel, modules, drivers)):
+    for number, path in enumerate(load_order(kernel, modules, drivers) if drivers else ()):
         shutil.copy(path, tree / f"modules/{number:02}-{path.name}")
     (tree / "mounts").write_text("\n".join(mounts) + "\n")
     (tree / "lab/script").write_text(TRAP + script + "\n")
     (tree / "lab/main").write_text(MAIN.format(
         checkout=shlex.quote(str(CHECKOUT)), modules=shlex.quote(str(modules)),
-        output=shlex.quote(output)))
+        output=shlex.quote(output), end=end))
     run(["sh", "-c", "find . | cpio --quiet -o -H newc -R 0:0 >../initramfs.cpio"], tree)
     return work / "initramfs.cpio"
 

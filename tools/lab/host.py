@@ -55,3 +55,17 @@ def declared(place: str) -> list[str]:
     lines = (line.partition("#")[0].strip()
              for path in (LAB / "packages").glob("*.txt") for line in path.read_text().splitlines())
     return sorted({line.partition(":")[2] for line in lines if line.startswith(f"{place}:")})
+
+
+def impls_here() -> list[str]:
+    """Return the back ends that this CPU can run, by the kernel's account, narrowest first."""
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    needs: dict[str, set[str]] = {
+        "generic": set(),
+        "aesni_sse": {"aes", "pclmulqdq", "sse4_1"},
+        "aesni": {"aes", "pclmulqdq", "avx"},
+        "vaes_avx2": {"vaes", "vpclmulqdq", "avx2"},
+        "vaes_avx512": {"vaes", "vpclmulqdq", "avx512bw", "avx512vl"},
+        "ce": {"aes", "pmull"},
+    }
+    return [impl for impl, need in needs.items() if need <= flags]

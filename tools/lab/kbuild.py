@@ -54,10 +54,11 @@ def build(kernel: Kernel, directory: str = ".", flags: Sequence[str] = ()) -> Bu
 
     def make(out: Path) -> None:
         copy_sources(out, directory)
-        # BTF would need pahole and vmlinux.
+        # Debian's headers name a version of GCC that the host may lack.  BTF would need pahole.
+        compiler = [] if kernel.toolchain else [f"CC={cross}gcc"]
         command = ["make", JOBS, "-C", str(kernel.build), f"M={(out / directory).resolve()}",
-                   f"ARCH={arch}", f"CROSS_COMPILE={cross}", "CONFIG_DEBUG_INFO_BTF_MODULES=",
-                   "W=1", *flags, "modules"]
+                   f"ARCH={'um' if kernel.user_mode else arch}", f"CROSS_COMPILE={cross}",
+                   *compiler, "CONFIG_DEBUG_INFO_BTF_MODULES=", "W=1", *flags, "modules"]
         (out / directory / "log").write_text(run(roots.inside(kernel.toolchain, command), out))
 
     files = sources(directory)

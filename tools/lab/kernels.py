@@ -4,6 +4,7 @@
 import lzma
 import re
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from .apt import Apt
 from .host import LabError, run
 
 # Each series has a suite, and an infix in the names of its metapackages.
-SERIES = {"6.1": ("bookworm", ""), "6.12": ("bookworm", "-6.12"),
-          "newest": ("trixie-backports", "")}
+SERIES = {"5.10": ("bullseye", ""), "6.1": ("bookworm", ""), "6.12": ("bookworm", "-6.12"),
+          "testing": ("forky", ""), "newest": ("trixie-backports", "")}
 
 # Debian's name for an architecture: Kbuild's name, the compiler's prefix, the kernel's flavour.
 ARCHITECTURES = {
@@ -39,7 +40,8 @@ class Kernel:
     build: Path  # what KDIR= takes
     arch: str = "amd64"
     modules: Path | None = None  # lib/modules/RELEASE, uncompressed, if it has any modules
-    trixie: bool = False  # whether it needs Debian 13's compiler
+    series: str | None = None  # if it is Debian's
+    user_mode: bool = False  # whether image is a program, for uml.py
 
     @property
     def release(self) -> str:
@@ -47,7 +49,22 @@ class Kernel:
 
     @property
     def toolchain(self) -> Path | None:
-        return roots.trixie() if self.trixie else None
+        """Return the root that has this kernel's compiler, or None if the host's will do."""
+        series = self.series
+        if series is None or SERIES[series][0] == "bookworm":
+            return None
+        if series == "newest":
+            return roots.trixie()
+
+        def build(root: Path) -> None:
+            apt, headers = _versioned(series, "headers", "amd64")
+            tools = apt.depends(headers, r"gcc-|linux-(compiler|kbuild)-")
+            roots.populate(apt, ["gcc", "make", *tools], root)
+
+        if self.arch != "amd64":
+            raise LabError(f"the lab has Linux {series} for amd64 only")
+        return cache.fixture(f"toolchain-{series}", [self.release], build,
+                             f"fetching the compiler of Linux {self.release}")
 
 
 def _versioned(series: str, kind: str, arch: str) -> tuple[Apt, str]:
@@ -82,8 +99,7 @@ def debian(series: str = "6.12", arch: str = "amd64", *, bootable: bool = True) 
 
     root = cache.fixture(f"linux-{name}", [GUEST_MODULES.pattern if bootable else ""], build,
                          f"fetching Debian's Linux {series} for {arch}")
-    return Kernel(name, root / "vmlinuz", root / "build", arch, root / "guest-modules",
-                  trixie=series == "newest")
+    return Kernel(name, root / "vmlinuz", root / "build", arch, root / "guest-modules", series)
 
 
 def _relocate_headers(root: Path, headers: Path) -> None:
@@ -113,17 +129,37 @@ def module_name(path: Path) -> str:
     return path.name.partition(".")[0].replace("-", "_")
 
 
+def unpack_source(series: str, tree: Path) -> None:
+    """Fetch today's linux-source for "6.12" or "newest" into a directory."""
+    apt = Apt(SERIES[series][0])
+    packages = (apt.depends("linux-source", r"linux-source-\d") if series == "newest"
+                else [f"linux-source-{series}"])
+    with cache.scratch() as root:
+        apt.unpack(packages, root)
+        run(["tar", "-x", "--no-same-owner", "--strip-components=1", "-C", tree, "-f",
+             next(root.glob("usr/src/linux-source-*.tar.*"))])
+
+
 def source(series: str = "6.12") -> Path:
-    """Return Debian's linux-source tree for "6.12" or "newest".  Never write to it."""
-
-    def build(tree: Path) -> None:
-        apt = Apt(SERIES[series][0])
-        packages = (apt.depends("linux-source", r"linux-source-\d") if series == "newest"
-                    else [f"linux-source-{series}"])
-        with cache.scratch() as root:
-            apt.unpack(packages, root)
-            run(["tar", "-x", "--no-same-owner", "--strip-components=1", "-C", tree, "-f",
-                 next(root.glob("usr/src/linux-source-*.tar.*"))])
-
-    return cache.fixture(f"linux-source-{series}", [], build,
+    """Return that tree, as it was when first fetched.  Never write to it."""
+    return cache.fixture(f"linux-source-{series}", [], lambda tree: unpack_source(series, tree),
                          f"fetching the source of Debian's Linux {series}")
+
+
+def files(series: str, names: Iterable[str], listed_in: str) -> list[Path]:
+    """Return files of that source.  Debian's newest moves on, so say which are gone."""
+    tree = source(series)
+    paths = [tree / name for name in names]
+    moved = [f"{path.relative_to(tree)} (now "
+             + (", ".join(str(found.relative_to(tree)) for found in tree.rglob(path.name))
+                or "under no such name") + ")" for path in paths if not path.is_file()]
+    if moved:
+        raise LabError(f"Debian's Linux {version(tree)} has moved or dropped {', '.join(moved)}. "
+                       f"Update {listed_in} for it.")
+    return paths
+
+
+def version(tree: Path) -> str:
+    """Return a source tree's series, such as 7.3."""
+    return ".".join(re.findall(r"^(?:VERSION|PATCHLEVEL) = (\d+)",
+                               (tree / "Makefile").read_text(), re.MULTILINE))

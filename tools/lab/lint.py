@@ -12,6 +12,7 @@ from .host import CHECKOUT, LAB, LabError, run
 # These ask for helpers that only the kernel has.
 KERNEL_ONLY_ADVICE = ("ARRAY_SIZE,BIT_MACRO,CAMELCASE,NEW_TYPEDEFS,PREFER_DEFINED_ATTRIBUTE_MACRO,"
                       "PREFER_KERNEL_TYPES,SSCANF_TO_KSTRTO,STRCPY,STRNCPY,VOLATILE")
+OTHER_MODULES = ("selftests/kmod", "tools/bench/kmod")
 
 
 def files(suffixes: str, interpreter: str | None = None) -> list[str]:
@@ -46,7 +47,8 @@ def checkpatch() -> None:
     command = ["perl", str(kernels.source() / "scripts/checkpatch.pl"), "--no-tree", "--strict",
                "--terse", "--no-summary", "--show-types", "--file"]
     code = files(".c .h .S")
-    in_kernel = {*kbuild.sources(), *kbuild.sources("selftests/kmod")}
+    in_kernel = {path for directory in (".", *OTHER_MODULES, "tools/lab/uml-headers")
+                 for path in kbuild.sources(directory)}
     kernel = [name for name in code if CHECKOUT / name in in_kernel]
     user_space = [name for name in code if name not in kernel]
     complaints = []
@@ -62,7 +64,7 @@ def checkpatch() -> None:
 def sparse() -> None:
     """Every build in the lab has W=1, so this checks that too."""
     warnings = [line for arch, directory in (("amd64", "."), ("arm64", "."),
-                                             ("amd64", "selftests/kmod"))
+                                             *(("amd64", other) for other in OTHER_MODULES))
                 for line in kbuild.build(kernels.debian("6.12", arch), directory, ["C=1"]).warnings]
     if warnings:
         raise LabError("\n".join(warnings))

@@ -18,6 +18,7 @@ class Row:
     arch: str
     impls: tuple[str, ...]
     emulator: Literal["qemu", "qemu-vaes", "bochs"] = "qemu"
+    cpu: str | None = None  # another model than QEMU's most capable
 
     def __str__(self) -> str:
         return "-".join([self.series, self.arch, *self.impls])
@@ -34,15 +35,18 @@ class Row:
         vaes = self.emulator == "qemu-vaes"
         return vm.run(self.kernel, script, modules=modules, cpus=cpus, share=share, echo=echo,
                       qemu=qemu_vaes.command() if vaes else None,
-                      cpu=qemu_vaes.CPU if vaes else None)
+                      cpu=qemu_vaes.CPU if vaes else self.cpu)
 
 
+# Every row also runs generic: at each load, and for the requests that find SIMD unusable.
 ROWS = (
-    Row("6.1", "amd64", ("generic", "aesni")),
+    Row("5.10", "amd64", ("aesni",)),
+    Row("6.1", "amd64", ("aesni",)),
     Row("6.12", "amd64", ("generic", "aesni")),
+    Row("6.12", "amd64", ("aesni_sse",), cpu="Westmere"),
     Row("6.12", "amd64", ("vaes_avx2",), "qemu-vaes"),
     Row("6.12", "amd64", ("vaes_avx512",), "bochs"),
-    Row("6.12", "arm64", ("generic", "ce")),
-    Row("newest", "amd64", ("generic", "aesni")),
+    Row("6.12", "arm64", ("ce",)),
+    Row("newest", "amd64", ("aesni",)),
     Row("newest", "arm64", ("ce",)),
 )

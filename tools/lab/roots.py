@@ -27,6 +27,15 @@ def populate(apt: Apt, packages: Iterable[str], root: Path) -> None:
         shutil.rmtree(root / name, ignore_errors=True)
 
 
+def _run_python(arguments: Command) -> None:
+    """Run the guests' version of Python, whatever the host's is."""
+    with cache.scratch() as root:
+        Apt().unpack(["python3"], root, closure=True)
+        lib = root / "lib/x86_64-linux-gnu"
+        run([lib / "ld-linux-x86-64.so.2", "--library-path", lib, root / "usr/bin/python3", "-S",
+             *arguments], env={"PYTHONHOME": str(root / "usr")})
+
+
 def guest_root(arch: str) -> Path:
     """Return a directory with root.img, an ext4 image of the guest: packages, and busybox."""
     packages = declared("guest")
@@ -36,8 +45,8 @@ def guest_root(arch: str) -> Path:
         with cache.scratch() as root:
             populate(apt, ["usr-is-merged", *packages], root)
             # An emulated CPU takes many seconds to compile what Python imports.
-            run(["/usr/bin/python3", "-m", "compileall", "-q", "-j0", "-s", root, "-p", "/",
-                 *root.glob("usr/lib/python3.*")])
+            _run_python(["-m", "compileall", "-q", "-j0", "-s", root, "-p", "/",
+                         *root.glob("usr/lib/python3.*")])
             run(["mke2fs", "-q", "-t", "ext4", "-O", "^has_journal", "-d", root,
                  out / "root.img", "1008M"])
         with cache.scratch() as root:

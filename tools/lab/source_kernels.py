@@ -57,9 +57,7 @@ def copy_files(names: set[str], source: Path, out: Path) -> None:
 
 def _kernel(name: str, series: str, *, built_in: bool) -> Kernel:
     source = kernels.source(series)
-    fragments = [LAB / "kconfig/base.config", LAB / f"kconfig/{name}.config"]
-    settings = [line for path in fragments for line in path.read_text().splitlines()
-                if line.startswith(("CONFIG_", "# CONFIG_"))]
+    settings = read_settings("base", name)
     tree = cache.fixture(f"linux-{name}-tree", [str(source), *settings],
                          lambda out: run(["cp", "-a", "--reflink=auto", f"{source}/.", out]),
                          f"copying the source of the {name} kernel")
@@ -69,7 +67,7 @@ def _kernel(name: str, series: str, *, built_in: bool) -> Kernel:
             _patch(tree, source, series)
             if built_in:
                 run([COPY_TO_KERNEL, tree])
-            _configure(tree, settings)
+            configure(tree, settings)
             run(["make", JOBS, NO_TCP, KASAN, "bzImage", "modules"], tree)
             shutil.copy(tree / "arch/x86/boot/bzImage", out)
 
@@ -91,18 +89,35 @@ def _patch(tree: Path, source: Path, series: str) -> None:
     names = patched_files(series) | set(record.read_text().split() if record.exists() else ())
     record.write_text("\n".join(sorted(names)))
     with cache.scratch() as stage:
+        kernels.files(series, names, str(PATCHES[series].relative_to(CHECKOUT)))
         copy_files(names, source, stage)
-        for patch in sorted(PATCHES[series].iterdir()):
-            run(["patch", "-p1", "--fuzz=0", "--batch", "--forward", "-i", patch], stage)
+        apply_patches(PATCHES[series], stage, kernels.version(source))
         copy_files(names, stage, tree)
 
 
-def _configure(tree: Path, settings: Sequence[str]) -> None:
+def apply_patches(patches: Path, tree: Path, version: str) -> None:
+    for patch in sorted(patches.iterdir()):
+        try:
+            run(["patch", "-p1", "--fuzz=0", "--batch", "--forward", "-i", patch], tree)
+        except LabError as error:
+            raise LabError(f"Debian's Linux {version} rejects {patches.name}/{patch.name}, which "
+                           f"needs rebasing onto it: {error}") from error
+
+
+def read_settings(*names: str) -> list[str]:
+    """Return the lines that count in these files of kconfig/."""
+    return [line for name in names
+            for line in (LAB / f"kconfig/{name}.config").read_text().splitlines()
+            if line.startswith(("CONFIG_", "# CONFIG_"))]
+
+
+def configure(tree: Path, settings: Sequence[str], *arguments: str) -> None:
+    """Give a tree the smallest configuration that has these settings."""
     config = tree / ".config"
     if not config.exists():
-        run(["make", "tinyconfig"], tree)
+        run(["make", *arguments, "tinyconfig"], tree)
     config.write_text("\n".join([config.read_text(), *settings, ""]))
-    run(["make", "olddefconfig"], tree)
+    run(["make", *arguments, "olddefconfig"], tree)
     result = config.read_text().splitlines()
     if lost := [line for line in settings if line.startswith("CONFIG_") and line not in result]:
         raise LabError(f"Kconfig did not accept {', '.join(lost)}")
