@@ -22,6 +22,11 @@
 #include <linux/scatterlist.h>
 #include <linux/string.h>
 
+/* sparse cannot look for a header, and is run on current kernels. */
+#ifndef __has_include
+#define __has_include(...) 1
+#endif
+
 #if __has_include("linux/unaligned.h")
 #include <linux/unaligned.h>
 #else
