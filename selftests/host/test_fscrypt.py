@@ -4,6 +4,8 @@
 import pickle
 import re
 
+import pytest
+
 from lab import cache, docs, kernels, source_kernels, system, vm
 from lab.guest import blank_disk
 from lab.host import run
@@ -68,6 +70,7 @@ def test_linux_6_12_with_the_module(tmp_path):
     check_unavailable(kernels.debian("6.12"), tmp_path, "EINVAL")
 
 
+@pytest.mark.slow
 def test_newest_linux_with_gemcrypt_built_in(tmp_path):
     kernel = source_kernels.builtin()
     disks = [blank_disk(tmp_path / "ext4.img", 32), blank_disk(tmp_path / "manual.img", 16)]

@@ -116,6 +116,7 @@ def test_boots_from_daryainoor(debian, disk):
     assert "needed to boot: root\n" in screen
 
 
+@pytest.mark.slow
 def test_second_kernel_boots(debian, disk):
     screen = boot.directly(debian, debian.kernels[1], disk, f"{ROOT} {boot.AS_INIT}")
     boot.assert_booted(screen, debian.kernels[1])

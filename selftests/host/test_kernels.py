@@ -126,6 +126,7 @@ def test_a_wrong_known_answer_registers_nothing(tmp_path):
     assert result.console.count("failed known answer") == 2
 
 
+@pytest.mark.slow
 def test_volumes_move_between_machines(tmp_path):
     shutil.copytree(kselftests.answers(), tmp_path, dirs_exist_ok=True)
     for action, series, arch in (("write", "6.1", "amd64"), ("read", "6.12", "arm64"),
