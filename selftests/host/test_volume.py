@@ -26,10 +26,7 @@ def run(tmp_path):
     """Return a function that runs scripts of selftests/volume/, with tmp_path as /share."""
     for name, content in {"key": KEY, "data": DATA, "passphrase": b"correct\nhorse\n"}.items():
         (tmp_path / name).write_bytes(content)
-    (tmp_path / "manual").mkdir()
-    for heading in HEADINGS:
-        (tmp_path / "manual" / heading).write_text(
-            docs.commands("Documentation/volume.rst", heading))
+    docs.save("Documentation/volume.rst", HEADINGS, tmp_path / "manual")
 
     def run(series, script):
         start = f"""
