@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The harness must notice failures, or no other test means anything."""
 
+import fcntl
 import re
 import shutil
 import subprocess
 
 import pytest
 
-from lab import apt, cache, docs, kernels, source_kernels, tap
-from lab.guest import Result
+from lab import apt, cache, docs, kernels, source_kernels, tap, vm
+from lab.guest import Result, blank_disk
 from lab.host import CHECKOUT, LabError, run
 from runners import kselftests
 
@@ -72,6 +73,20 @@ def test_a_failed_fixture_is_built_again(tmp_path, monkeypatch):
     assert [path.name for path in made.iterdir()] == ["whole"]
     assert cache.fixture("f", ["a"], broken) == made
     assert cache.fixture("f", ["b"], lambda out: None) != made
+
+
+@pytest.mark.parametrize("snapshot", [True, False])
+def test_qemu_shares_only_a_snapshot_with_user_mode_linux(tmp_path, snapshot):
+    image = blank_disk(tmp_path / "a,b.img", 1)
+    with image.open() as file:
+        fcntl.lockf(file, fcntl.LOCK_SH)
+        done = subprocess.run(
+            ["qemu-system-x86_64", "-machine", "none", "-accel", "tcg", "-nodefaults", "-display",
+             "none", "-monitor", "stdio", "-drive",
+             f"{vm.drive(image, snapshot=snapshot)},if=none"],
+            input="quit\n", capture_output=True, text=True, check=False)
+    assert (done.returncode == 0) == snapshot, done.stderr
+    assert ("lock" in done.stderr) != snapshot
 
 
 def test_code_blocks(tmp_path):

@@ -153,8 +153,8 @@ def directly(system: System, release: str, disk: Path, arguments: str, *,
     command: Command = [
         tool(program), "-nodefaults", "-no-user-config", "-display", "none", "-nic", "none",
         "-no-reboot", "-accel", "tcg", "-cpu", cpu, "-m", "1024", "-serial", "stdio",
-        "-drive", f"file={disk},format=raw,if=virtio,snapshot=on",
-        *(word for path in disks for word in ("-drive", f"file={path},format=raw,if=virtio")),
+        "-drive", f"{vm.drive(disk, snapshot=True)},if=virtio",
+        *(word for path in disks for word in ("-drive", f"{vm.drive(path)},if=virtio")),
         "-kernel", system.root / f"boot/vmlinuz-{release}",
         "-initrd", system.root / f"boot/initrd.img-{release}", "-append", f"{CMDLINE} {arguments}"]
     raw, screen, answered = b"", "", 0

@@ -24,6 +24,16 @@ def _escaped(path: Path) -> str:
     return str(path).replace(",", ",,")
 
 
+def drive(image: Path, *, snapshot: bool = False) -> str:
+    """Describe a raw image for -drive.  A snapshot is left as it was, so guests can share it.
+
+    User-Mode Linux locks the whole of an image that it reads, and QEMU takes that for a claim
+    to have it alone.
+    """
+    return (f"file={_escaped(image.resolve())},format=raw"
+            + ",snapshot=on,file.locking=off" * snapshot)
+
+
 def run(kernel: Kernel, script: str, *, modules: Sequence[Path] | None = None,
         cpu: str | None = None, cpus: int = 1, memory: int = 1024, cmdline: str = "",
         disks: Sequence[Path] = (), share: Path | None = None, exports: Sequence[Path] = (),
@@ -52,10 +62,8 @@ def run(kernel: Kernel, script: str, *, modules: Sequence[Path] | None = None,
                    "-cpu", cpu or default_cpu, "-smp", str(cpus), "-m", str(memory),
                    "-serial", "file:console", "-device", "virtio-rng-pci", "-kernel", kernel.image,
                    "-append", f"console={console} {guest.CMDLINE} {cmdline}"]
-        drives = [*(f"file={_escaped(disk.resolve())}" for disk in disks),
-                  f"file={_escaped(root)},snapshot=on"]
-        for number, drive in enumerate(drives):
-            command += ["-drive", f"{drive},format=raw,if=none,cache=unsafe,id=disk{number}",
+        for number, image in enumerate([*map(drive, disks), drive(root, snapshot=True)]):
+            command += ["-drive", f"{image},if=none,cache=unsafe,id=disk{number}",
                         "-device", f"virtio-blk-pci,drive=disk{number}"]
 
         mounts = [f"disk /dev/vd{chr(ord('a') + len(disks))} /", "system"]
