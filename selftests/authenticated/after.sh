@@ -37,10 +37,18 @@ refuses_tampering() {
 	done
 }
 
+golden() {
+	new_device 2
+	xz -dc "$SELFTESTS/golden/authenticated/$1.img.xz" >"$DEV"
+	TYPED=golden cryptsetup open "$DEV" vault
+	seq -f %015.0f 0 511 | cmp - <(read_sector 0 && read_sector 1)
+}
+
 check "nc1disk: it survives a power cut" recovers nc1disk /dev/vda
 check "hmac: it survives a power cut" recovers hmac /dev/vdb
 for kind in nc1disk hmac; do
 	check "$kind: changed data, tags and IVs, and a moved sector, are refused" \
 		refuses_tampering $kind
+	check "$kind: the golden volume opens" golden $kind
 done
 finish

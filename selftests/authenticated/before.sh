@@ -74,7 +74,7 @@ limits() {
 	refused "integrity" cryptsetup reencrypt "$DEV"
 	cryptsetup open "$DEV" vault
 	defer cryptsetup close vault
-	refused "not supported" cryptsetup resize --size 2048 vault
+	refused "not supported|Unsupported parameters" cryptsetup resize --size 2048 vault
 }
 
 closed_again() {

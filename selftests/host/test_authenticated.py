@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The authenticated volumes that stock cryptsetup makes, on each release of it and each kernel."""
 
+import hashlib
 import hmac
+import lzma
 import random
 import shlex
 
@@ -11,7 +13,7 @@ from helpers.sealed_volume import SECTOR, Volume
 from lab import cryptsetup, docs, kernels, vm
 from lab.guest import blank_disk
 from model import aead, gem
-from runners import stress
+from runners import golden, stress
 from runners.seeds import SEED
 from stress import writer
 
@@ -19,6 +21,7 @@ HEADINGS = ("Formatting with nc1disk", "Formatting on Linux 7.3",
             "Formatting with DaryaiNoor and HMAC", "Using the volume")
 RANDOM = random.Random(0).randbytes(16 * SECTOR)
 TAG_SIZE = 16
+GOLDEN_HEADER = 512 * 1024
 
 
 def nc1disk(key, iv, aad, plaintext):
@@ -34,16 +37,29 @@ def daryainoor_hmac(key, iv, aad, plaintext):
 KINDS = {"nc1disk": (nc1disk, 32), "hmac": (daryainoor_hmac, 48)}
 
 
-def check_and_tamper(share, kind):
+def assert_holds(volume, kind, key, data, sectors):
     seal, record_size = KINDS[kind]
-    key, volume = (share / f"{kind}.key").read_bytes(), Volume(share / f"{kind}.img")
     assert volume.record_size == record_size
-    ivs = [bytes(volume.record(sector)[TAG_SIZE:]) for sector in range(16)]
-    assert len(set(ivs)) == len(ivs)
-    for sector in (0, 8, 15):
-        aad = (sector * SECTOR // 512).to_bytes(8, "little") + ivs[sector]
-        stored = bytes(volume.data(sector)) + volume.record(sector)[:TAG_SIZE]
-        assert stored == seal(key, ivs[sector], aad, RANDOM[sector * SECTOR:][:SECTOR]), kind
+    for sector in sectors:
+        tag, iv = bytes(volume.record(sector)[:TAG_SIZE]), bytes(volume.record(sector)[TAG_SIZE:])
+        aad = (sector * SECTOR // 512).to_bytes(8, "little") + iv
+        plaintext = data[sector * SECTOR:][:SECTOR]
+        assert bytes(volume.data(sector)) + tag == seal(key, iv, aad, plaintext), kind
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(("kind", "digest"), [("nc1disk", "sha256"), ("hmac", "sha512")])
+def test_golden_volume_agrees_with_the_model(kind, digest, tmp_path):
+    image = lzma.decompress((golden.DIRECTORY / f"authenticated/{kind}.img.xz").read_bytes())
+    (tmp_path / "image").write_bytes(image[GOLDEN_HEADER:])
+    key = hashlib.new(digest, kind.encode()).digest()
+    assert_holds(Volume(tmp_path / "image"), kind, key, golden.DATA, (0, 1))
+
+
+def check_and_tamper(share, kind):
+    volume = Volume(share / f"{kind}.img")
+    assert_holds(volume, kind, (share / f"{kind}.key").read_bytes(), RANDOM, (0, 8, 15))
+    assert len({bytes(volume.record(sector)[TAG_SIZE:]) for sector in range(16)}) == 16
     volume.tamper(TAG_SIZE)
     (share / f"{kind}.img").write_bytes(volume.image)
 

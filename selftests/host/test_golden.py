@@ -11,7 +11,6 @@ from model import aead, gem
 from model.util import split
 from runners import golden, kmod_vectors
 
-DATA = b"".join(b"%015d\n" % line for line in range(512))
 INTERLEAVE = 512 * 1024  # the data that follows each of dm-integrity's runs of tags
 
 
@@ -35,17 +34,17 @@ def test_volume_agrees_with_the_model(volume):
     image = lzma.decompress((golden.DIRECTORY / f"{volume}.img.xz").read_bytes())
     iv_size, tag_size, _ = kmod_vectors.sizes(name)
     run = -(-(iv_size + tag_size) * (INTERLEAVE // size) // 4096) * 4096
-    tags = split(image[-len(DATA) - run:], iv_size + tag_size)
+    tags = split(image[-len(golden.DATA) - run:], iv_size + tag_size)
 
     opened = b""
-    for index, sector in enumerate(split(image[-len(DATA):], size)):
+    for index, sector in enumerate(split(image[-len(golden.DATA):], size)):
         number = index * size // 512
         if name in gem.NAMES:
             opened += gem.decrypt(name, key, number.to_bytes(iv_size, "little"), sector)
         else:
             tag, iv = tags[index][:tag_size], tags[index][tag_size:]
             opened += aead.unseal(name, key, iv, number.to_bytes(8, "little") + iv, sector + tag)
-    assert opened == DATA
+    assert opened == golden.DATA
 
 
 @pytest.mark.parametrize("series", ["5.10", "6.12"])

@@ -91,8 +91,7 @@ def test_formats(run, tmp_path, images):
 @pytest.mark.quick
 def test_golden_volume_agrees_with_the_model():
     image = lzma.decompress((golden.DIRECTORY / "volume/kcxaes_256_4096_luks2.img.xz").read_bytes())
-    assert plaintext(image, "kcxaes", hashlib.sha256(b"kcxaes").digest(), 8192) == b"".join(
-        b"%015d\n" % line for line in range(512))
+    assert plaintext(image, "kcxaes", hashlib.sha256(b"kcxaes").digest(), 8192) == golden.DATA
 
 
 @pytest.mark.quick

@@ -8,6 +8,7 @@ from lab.host import CHECKOUT
 from .kmod_vectors import Vector
 
 DIRECTORY = CHECKOUT / "selftests/golden"
+DATA = b"".join(b"%015d\n" % line for line in range(512))
 VOLUMES = sorted(path.name.removesuffix(".img.xz") for path in DIRECTORY.glob("*.img.xz"))
 
 
