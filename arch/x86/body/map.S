@@ -48,8 +48,8 @@
 #define SCRATCH_32	%eax
 
 /*
- * Vector registers in the bulk functions.  In the loop, the stream has 0 to 8 and 20 to
- * 23, and the hash has the rest.
+ * Vector registers in the bulk functions.  In the loop, the stream has 0 to 8, 20 to 23
+ * and any BRANCH_RK, and the hash has the rest.
  *
  *		loop		instead, where noted below	last unit	TCTR's setup
  *	0	STATE0						BYTES, WIPE	TK1, STATE0
@@ -69,6 +69,9 @@
  *	17-19	SUM_LO, MI, HI			22	LAST_RKS
  *	24-31	PENDING0-7			23	COUNTERS
  *	%k1	TAIL_MASK			%k2	HIGH_HALVES
+ *
+ * TCTR has none of the three on the right, nor PENDING4 to 7.  It has BRANCH_RK0 to 6 in
+ * 20 to 23 and 28 to 30.
  */
 
 .irp n, 0,1,2,3,4,5,6,7
@@ -144,7 +147,8 @@
  *			hash256	    soctr	tctr		gcm_*
  *	F_PENDING	8 / 0 / 0   8 / 4 / 0	8 / 0 / 0	8 / 8 / 0   the pending unit
  *	F_HASH		9 / 3 / 0   9 / 3 / 0	9 / 3 / 0	0	    SUM_*, C1_*, C0_*
- *	F_STREAM	0	    12 / 4 / 1	7, and 512 B	1 (aad: 0)  see below
+ *	F_STREAM	0	    12 / 4 / 1	7 / 7 / 0	1 (aad: 0)  see below
+ *						and 512 B
  *	F_TAIL		1	    1		1		1	    a partial vector
  *
  *	UNIT		8 / 4 / 4   8 / 4 / 4	8 / 4 / 4	8	    (for comparison)
@@ -213,8 +217,22 @@
 .set SOCTR_SECRET_BYTES, 0
 #endif
 
-/* TCTR: seven vectors for RK[8] to RK[14], then F ^ RK[7] for each counter of the piece */
+/* TCTR: BRANCH_RK(r) is RK[r + 8] ^ B of the window's first counter, for r from 0 to 6. */
+#if VL == 64
+	_vector	BRANCH_RK0, 20
+	_vector	BRANCH_RK1, 21
+	_vector	BRANCH_RK2, 22
+	_vector	BRANCH_RK3, 23
+	_vector	BRANCH_RK4, 28
+	_vector	BRANCH_RK5, 29
+	_vector	BRANCH_RK6, 30
+#define BRANCH_RK(r)	BRANCH_RK\()r
+.set TCTR_RK_BYTES, 0
+#else
+#define BRANCH_RK(r)	F_STREAM+r*VL(%rsp)
 .set TCTR_RK_BYTES, 7 * VL
+#endif
+
+/* After those, F ^ RK[7] for each counter of the piece */
 .set TCTR_TRUNK_BYTES, GEMCRYPT_WINDOW / 128 * 16
-#define F_TCTR_RKS	F_STREAM
 #define F_TCTR_TRUNKS	F_STREAM+TCTR_RK_BYTES

@@ -28,6 +28,21 @@
 .endr
 	.zero		16
 
+#if VL == 64
+/*
+ * .Lrows, with each row in all four lanes.  Broadcasting a row from there would cost
+ * Zen 4 an arithmetic port, and those are what the branches wait for.
+ */
+.p2align 6
+	.zero		VL
+.Lwide_rows:
+.set .Lrow, 0
+.rept GEMCRYPT_WINDOW / 128
+	.quad		.Lrow, 0, .Lrow, 0, .Lrow, 0, .Lrow, 0
+	.set .Lrow, .Lrow + 1
+.endr
+#endif
+
 /* P, which is vpshufb's order for h */
 .Lpermutation:
 .rept LANES
@@ -37,7 +52,7 @@
 
 /*
  * The round keys of the window's first counter.  Writes TRUNK_RK<r> = RK[\r] and, if
- * \r < 7, vector \r of F_TCTR_RKS = RK[\r + 8] ^ [B(1), B(2), ...].
+ * \r < 7, BRANCH_RK(r) = RK[\r + 8] ^ [B(1), B(2), ...].
  * Updates TK1 from round \r to the next.  Clobbers STATE1.
  */
 .macro _tctr_round_keys r
@@ -47,7 +62,7 @@
 	VBCAST		TCTR_RK+16*(\r+8)(KEY), STATE1
 	VXOR		.Lbranches(%rip), STATE1, STATE1
 	VXOR		TK1, STATE1, STATE1			/* rk[r + 8] ^ B ^ TK1 */
-	VMOV		STATE1, F_TCTR_RKS+\r*VL(%rsp)
+	VMOV		STATE1, BRANCH_RK(\r)
 	vpshufb		.Lpermutation(%rip), TK1, TK1		/* TK1 = h(TK1) */
 .endif
 .endm
@@ -69,7 +84,7 @@
 .endm
 
 /*
- * Reads OFFSET, LEN and pass->iv.  Writes ROWS, ROW_AT = 0, F_TCTR_RKS, F_TCTR_TRUNKS and
+ * Reads OFFSET, LEN and pass->iv.  Writes ROWS, ROW_AT = 0, BRANCH_RK(), F_TCTR_TRUNKS and
  * BRANCH_STEP*.  Clobbers OFFSET, SCRATCH, STATE0 to STATE3, TRUNK_* and the flags.
  */
 .macro _tctr_setup
@@ -110,6 +125,13 @@
 	jb		.Lbatch\@
 	xor		ROW_AT_32, ROW_AT_32
 
+#if VL == 64
+	/* ROWS = .Lwide_rows + LANES * (ROWS - .Lrows) */
+	lea		.Lrows(%rip), SCRATCH
+	sub		SCRATCH, ROWS
+	lea		.Lwide_rows(%rip), SCRATCH
+	lea		(SCRATCH,ROWS,LANES), ROWS
+#endif
 #if VL > 16
 	VMOV		.Lbranch_steps(%rip), BRANCH_STEP1
 #endif
@@ -133,18 +155,39 @@
 .endm
 
 /*
- * One round of all the unit's branches.  The key for a counter's first vector is \fixed ^
- * that counter's 16 bytes at \varying(\base), and the others follow from it.
- * Reads \base, ROW_AT and BRANCH_STEP*.  Updates the unit's states.  Clobbers RK.
+ * Writes RK = RK[\r + 8] ^ B, for the first vector of the unit's counter number \counter.
+ * Reads ROWS, ROW_AT and BRANCH_RK(r).
  */
-.macro _branch_round varying, base, fixed
+.macro _middle_key counter, r
+#if VL == 64
+	_stream VXOR	\counter*VL-PLACE\r(ROWS,ROW_AT,LANES), BRANCH_RK(\r), RK
+#else
+	_stream VBCAST	\counter*16-PLACE\r(ROWS,ROW_AT), RK
+	_stream VXOR	BRANCH_RK(\r), RK, RK
+#endif
+.endm
+
+/*
+ * The same for RK[15] ^ B ^ F, which is the trunk's result ^ last[].
+ * Reads ROW_AT and F_TCTR_TRUNKS.
+ */
+.macro _last_key counter, unused
+	_stream VBCAST	F_TCTR_TRUNKS+\counter*16(%rsp,ROW_AT), RK
+	_stream VXOR	TCTR_LAST(KEY), RK, RK
+.endm
+
+/*
+ * One round of all the unit's branches.  \first_key is one of those two macros, and the keys
+ * of a counter's other vectors follow from what it writes.
+ * Reads what that does, and BRANCH_STEP*.  Updates the unit's states.  Clobbers RK.
+ */
+.macro _branch_round first_key, r
 .irp n, 0,1,2,3,4,5,6,7
 .if \n < UNIT / VL
 .if \n % PER_COUNTER
 	_next_branches	\n, RK, RK
 .else
-	_stream VBCAST	\varying+\n/PER_COUNTER*16(\base,ROW_AT), RK
-	_stream VXOR	\fixed, RK, RK
+	\first_key	\n/PER_COUNTER, \r
 .endif
 	_stream vaesenc	RK, STATE\n, STATE\n
 .endif
@@ -167,7 +210,7 @@
 
 /*
  * The weave's stream.  Writes a unit's key stream to STATE0 and up.  Reads ROWS,
- * BRANCH_STEP* and F_TCTR_*.  Updates ROW_AT.  Clobbers RK and the flags.
+ * BRANCH_STEP*, BRANCH_RK() and F_TCTR_TRUNKS.  Updates ROW_AT.  Clobbers RK and the flags.
  */
 .macro _tctr_unit
 	_fork		0
@@ -179,11 +222,9 @@
 	_fork		6, 5
 	_fork		7, 6
 .irp r, 0,1,2,3,4,5,6
-	/* Round(state) ^ RK[r + 8] ^ B */
-	_branch_round	varying=-PLACE\r, base=ROWS, fixed=F_TCTR_RKS+\r*VL(%rsp)
+	_branch_round	_middle_key, \r		/* Round(state) ^ RK[r + 8] ^ B */
 .endr
-	/* Round(state) ^ RK[15] ^ B ^ F, where those three are the trunk's result ^ last[] */
-	_branch_round	varying=F_TCTR_TRUNKS, base=%rsp, fixed=TCTR_LAST(KEY)
+	_branch_round	_last_key		/* Round(state) ^ RK[15] ^ B ^ F */
 	add		$(UNIT / 128 * 16), ROW_AT
 .endm
 
