@@ -75,7 +75,7 @@ def root_disk(debian, script, files, formatted, work):
 def boots(debian, disk, arguments, formatted, work, more=()):
     """Boot with the HMAC volume as /dev/vdb, and check both volumes."""
     (release,) = debian.kernels
-    disks = [shutil.copy(formatted / "early", work), *more]
+    disks = [shutil.copy(formatted / "early", work / "early"), *more]
     screen = boot.directly(debian, release, disk, f"{ROOT} {arguments}", disks=disks,
                            passphrases=[volumes.PASSPHRASE] * (1 + len(disks)))
     boot.assert_booted(screen, release, "nc1disk(aes)-random", "nc1disk-aesni(aes-aesni)")
@@ -88,7 +88,7 @@ def test_initramfs_tools_and_systemd(installed, formatted, work):
     disk = root_disk(installed, "cryptsetup status vault; sha256sum /srv/random",
                      {"etc/crypttab": CRYPTTAB, "etc/fstab": FSTAB}, formatted, work)
     screen = boots(installed, disk, f"{CRYPTOPTS} {boot.UNDER_SYSTEMD}", formatted, work,
-                   [shutil.copy(formatted / "vault", work)])
+                   [shutil.copy(formatted / "vault", work / "vault")])
     assert re.search(r"vault is active.*\n.*LUKS2\n +cipher: +nc1disk\(aes\)-random\n", screen)
     assert f"{SUM}  /srv/random\n" in screen, screen
 
