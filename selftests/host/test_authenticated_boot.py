@@ -117,7 +117,10 @@ def test_an_initramfs_made_on_the_volume(generator, installed, formatted, work):
         fi""", {"etc/crypttab": f"early UUID={HMAC_UUID} none luks,initramfs\n",
                 "etc/fstab": "/dev/mapper/root / ext4 defaults 0 1\n"}, formatted, work)
     archive = blank_disk(work / "archive", 128)
-    boots(debian, disk, f"{first} {boot.AS_INIT} rebuild", formatted, work, [archive])
+    screen = boots(debian, disk, f"{first} {boot.AS_INIT} rebuild", formatted, work, [archive])
+    if generator == "initramfs-tools":
+        [harmless] = docs.blocks(PAGE, "With initramfs-tools", "text")
+        assert harmless in screen, screen
     (debian.root / f"boot/initrd.img-{release}").unlink()
     run(["tar", "-C", debian.root / "boot", "-xf", archive])
     boots(debian, disk, f"{second} {boot.AS_INIT}", formatted, work)

@@ -30,6 +30,10 @@ def test_bad_runs_fail(result, complaint):
         result.check()
 
 
+def test_a_warning_from_cryptsetup_is_not_the_kernels():
+    assert Result("", "cryptsetup: WARNING: target 'x' not found\n" + DONE).check().status == 0
+
+
 @pytest.mark.parametrize("text", [
     "", "ok 1 a", "1..2\nok 1 a", "ok 1 a\nnot ok 2 b\n1..2", "ok 1 a\nok 2 b # SKIP\n1..2",
     "1..1\nok 1 a\n1..0 # SKIP why", "1..1\nok 1 a\nBail out!"])
