@@ -5,6 +5,7 @@ import pytest
 
 from lab import cache, docs, kbuild, kernels, source_kernels
 from lab.host import CHECKOUT, LabError, run
+from lab.kernel_deb import REQUIRED
 from lab.source_kernels import COPY_TO_KERNEL, PATCHES
 
 PAGE = "Documentation/fscrypt.rst"
@@ -26,8 +27,7 @@ def test_manual(series, tmp_path):
     run(["sh", "-ec", script], tree,
         {"GEMCRYPT": str(CHECKOUT), "SERIES": PATCHES[series].name.removeprefix("linux-")})
 
-    assert (tree / ".config").read_text().split() == ["CONFIG_FS_ENCRYPTION=y",
-                                                      "CONFIG_CRYPTO_GEMCRYPT=y"]
+    assert (tree / ".config").read_text().split() == [f"CONFIG_{name}=y" for name in REQUIRED]
     assert "FSCRYPT_MODE_DARYAINOOR\t\t\t113" in (tree / "include/uapi/linux/fscrypt.h").read_text()
     kbuild.copy_sources(tmp_path / "gemcrypt")
     assert cache.digest([tree / "crypto/gemcrypt"]) == cache.digest([tmp_path / "gemcrypt"])

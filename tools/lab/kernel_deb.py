@@ -14,7 +14,8 @@ from .source_kernels import COPY_TO_KERNEL, PATCHES, apply_patches
 
 # The lab's name for each series of patches
 SERIES = {path.name.removeprefix("linux-"): name for name, path in PATCHES.items()}
-REQUIRED = ("FS_ENCRYPTION", "CRYPTO_GEMCRYPT")
+# Linux 6.12's fscrypt derives its keys with HMAC-SHA512, but leaves that off if it was off.
+REQUIRED = ("FS_ENCRYPTION", "CRYPTO_HMAC", "CRYPTO_SHA512", "CRYPTO_GEMCRYPT")
 # A distribution's configuration names certificates that only its builders have.
 CERTIFICATES = ("SYSTEM_TRUSTED_KEYS", "SYSTEM_REVOCATION_KEYS", "MODULE_SIG_KEY")
 OUT = CHECKOUT / "build/kernel"
