@@ -101,7 +101,8 @@ allow_af_alg() {
 
 # nc1disk_from FORMATTER OPENER: also saves the volume's tables, less their devices and keys.
 nc1disk_from() {
-	local format=("$1" luksFormat --cipher 'nc1disk(aes)-random' --integrity aead --key-size 256)
+	local format=("$1" luksFormat --cipher 'nc1disk(aes)-random' --integrity aead --key-size 256
+		--sector-size 4096)
 
 	new_device 8
 	if restricted; then
