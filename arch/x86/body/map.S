@@ -70,8 +70,7 @@
  *	24-31	PENDING0-7			23	COUNTERS
  *	%k1	TAIL_MASK			%k2	HIGH_HALVES
  *
- * TCTR has none of the three on the right, nor PENDING4 to 7.  It has BRANCH_RK0 to 6 in
- * 20 to 23 and 28 to 30.
+ * In TCTR, 20 to 23 and 28 to 30 are BRANCH_RK0 to BRANCH_RK6 instead.
  */
 
 .irp n, 0,1,2,3,4,5,6,7
