@@ -27,7 +27,9 @@ def test_manual(series, tmp_path):
     run(["sh", "-ec", script], tree,
         {"GEMCRYPT": str(CHECKOUT), "SERIES": PATCHES[series].name.removeprefix("linux-")})
 
-    assert (tree / ".config").read_text().split() == [f"CONFIG_{name}=y" for name in REQUIRED]
+    assert (tree / ".config").read_text().split() == [
+        "CONFIG_FS_ENCRYPTION=y", "CONFIG_CRYPTO_HMAC=y", "CONFIG_CRYPTO_SHA512=y",
+        "CONFIG_CRYPTO_GEMCRYPT=y"] == [f"CONFIG_{name}=y" for name in REQUIRED]
     assert "FSCRYPT_MODE_DARYAINOOR\t\t\t113" in (tree / "include/uapi/linux/fscrypt.h").read_text()
     kbuild.copy_sources(tmp_path / "gemcrypt")
     assert cache.digest([tree / "crypto/gemcrypt"]) == cache.digest([tmp_path / "gemcrypt"])

@@ -101,9 +101,12 @@ allow_af_alg() {
 
 # nc1disk_from FORMATTER OPENER: also saves the volume's tables, less their devices and keys.
 nc1disk_from() {
-	local format=("$1" luksFormat --cipher 'nc1disk(aes)-random' --integrity aead --key-size 256
-		--sector-size 4096)
+	local format=("$1" luksFormat --cipher 'nc1disk(aes)-random' --integrity aead --key-size 256)
 
+	# 2.6 defaults to smaller sectors than the release that is patched.
+	case $(stock --version) in
+	"cryptsetup 2.6."*) format+=(--sector-size 4096) ;;
+	esac
 	new_device 8
 	if restricted; then
 		refused "not available" "${format[@]}" "$DEV"

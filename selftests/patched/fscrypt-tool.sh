@@ -76,6 +76,7 @@ is_locked "$MNT/$USER_NAME"
 if log_in wrong true; then exit 1; fi
 [ "$(log_in password "cat ~/'a name'")" = "the secret of $MNT/$USER_NAME" ]
 is_locked "$MNT/$USER_NAME"
+echo # su's prompt has left its line open.
 
 head -c 32 /dev/zero >/tmp/zeros
 fscrypt metadata create protector "$MNT" --source=raw_key --name=spare --key=/tmp/zeros

@@ -47,8 +47,7 @@ def unwrap(key: bytes, metadata: bytes) -> bytes:
 
 def check(output: str, image: bytes) -> None:
     """The name and the contents on disk must be the model's, under the key that the tool made."""
-    # On a console, su's prompt comes first on this line.
-    [protector] = re.findall(r"spare protector: (\w+)$", output, re.M)
+    [protector] = re.findall(r"^spare protector: (\w+)$", output, re.M)
     [(path, policy)] = re.findall(r"^policy of (\S+): (\w+)$", output, re.M)
     master = unwrap(unwrap(bytes(32), bytes.fromhex(protector)), bytes.fromhex(policy))
     stored = POLICY.pack(derive(FOR_IDENTIFIER, b"", 16, master))
