@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -57,6 +58,17 @@ static inline bool starts_with(const char *string, const char *prefix)
 	return !strncmp(string, prefix, strlen(prefix));
 }
 
+/* Make room for one more item in an array of @count, which starts as NULL and only grows. */
+static inline void *array_grow(void *array, size_t count, size_t item_size)
+{
+	/* It is full whenever its length is a power of two. */
+	if (!(count & (count - 1)))
+		array = reallocarray(array, 2 * count ?: 1, item_size);
+	if (!array)
+		die("out of memory");
+	return array;
+}
+
 /* start.c. text() is asprintf() for the few strings that last until the program exits. */
 void program_start(void);
 char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -75,7 +87,9 @@ uint64_t option_number(uint64_t min, uint64_t max);
 uint64_t option_size(uint64_t max);
 
 /* progress.c */
+void progress_disable(void);
 void progress_start(uint64_t total);
+void progress_start_if_slow(uint64_t total);
 void progress_update(uint64_t done);
 void progress_break(void);
 
@@ -84,6 +98,7 @@ struct secret secret_new(size_t size);
 struct secret secret_from_file(const char *path, uint64_t offset, size_t size);
 bool passphrase_is_typed(const struct key_file *file);
 struct secret passphrase_read(const struct key_file *file, const char *verb, const char *volume);
+void random_fill(void *bytes, size_t size);
 bool keyslot_is_unprotected(struct crypt_device *cd, int slot);
 
 /* storage.c */

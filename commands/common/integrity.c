@@ -6,8 +6,7 @@
 #include "integrity.h"
 
 #define MAGIC			"integrt"
-#define FIXED_PADDING_VERSION	4
-#define NEWEST_VERSION		7
+#define NEWEST_VERSION		5	/* later ones come only with flags that we refuse */
 
 /* The fields of the superblock */
 #define AT_VERSION		8
@@ -28,6 +27,7 @@
 #define PADDING			4096
 #define LEGACY_PADDING		(128 << 10)
 
+#define CANNOT_READ		"has a dm-integrity superblock that cannot be read"
 #define DAMAGED(what)		"has a damaged dm-integrity superblock: " what
 #define UNSUPPORTED(what)	"has a dm-integrity superblock that we cannot follow: " what
 
@@ -47,11 +47,11 @@ static const char *check_features(const uint8_t *super)
 
 	if (memcmp(super, MAGIC, sizeof(MAGIC)))
 		return "has no dm-integrity superblock where its data should start";
-	if (!super[AT_VERSION] || super[AT_VERSION] > NEWEST_VERSION)
-		return UNSUPPORTED("an unknown version");
 	for (size_t i = 0; i < COUNT(features); i++)
 		if (le_at(super + AT_FLAGS, 4) & features[i].flags)
 			return features[i].refusal;
+	if (!super[AT_VERSION] || super[AT_VERSION] > NEWEST_VERSION)
+		return UNSUPPORTED("an unknown version");
 	if (!super[AT_LOG2_RUN_SECTORS])
 		return UNSUPPORTED("its tags on a separate device");
 	return NULL;
@@ -109,6 +109,21 @@ const char *integrity_place(struct integrity *in)
 	return NULL;
 }
 
+/* One failed read is tried again. */
+static int read_superblock(const struct integrity *in, uint8_t *bytes, size_t size)
+{
+	return read_at(in->fd, bytes, size, in->offset) ? read_at(in->fd, bytes, size, in->offset) :
+							  0;
+}
+
+/* Its fields lie in the first sector, but the kernel reads it all. Call this to find out. */
+const char *integrity_check_padding(const struct integrity *in)
+{
+	uint8_t super[SUPERBLOCK_SIZE];
+
+	return read_superblock(in, super, sizeof(super)) ? CANNOT_READ : NULL;
+}
+
 /* Take the layout from the superblock, given @in's descriptor, offset and device size. */
 const char *integrity_load(struct integrity *in)
 {
@@ -117,9 +132,10 @@ const char *integrity_load(struct integrity *in)
 
 	if (in->offset > in->device_size || in->device_size - in->offset < SUPERBLOCK_SIZE)
 		return "is truncated before its dm-integrity superblock";
-	if (read_at(in->fd, super, sizeof(super), in->offset))
-		return "has a dm-integrity superblock that cannot be read";
+	if (read_superblock(in, super, sizeof(super)))
+		return CANNOT_READ;
 
+	in->version = super[AT_VERSION];
 	/* A shift that is too large leaves 0, which integrity_place() refuses. */
 	in->layout = (struct layout){
 		.block_size = (uint32_t)(512ULL << min_u64(super[AT_LOG2_BLOCK_SECTORS], 32)),
@@ -193,22 +209,19 @@ uint64_t integrity_data_at(const struct integrity *in, uint64_t block)
 	       block % in->run_blocks * in->layout.block_size;
 }
 
-/* Read @count blocks of one run, and their records. @journal may be NULL. */
-int integrity_read(const struct integrity *in, struct journal *journal, uint64_t block,
-		   size_t count, uint8_t *data, uint8_t *records)
+/* The last run has room for more records than blocks. */
+bool integrity_has_record(const struct integrity *in, uint64_t block)
 {
-	size_t block_size = in->layout.block_size, record_size = in->layout.record_size;
-	int error = read_at(in->fd, data, count * block_size, integrity_data_at(in, block)) ?:
-		    read_at(in->fd, records, count * record_size, integrity_record_at(in, block));
+	return integrity_record_at(in, block) + in->layout.record_size <= in->device_size;
+}
 
-	for (size_t i = 0; journal && i < count; i++) {
-		bool found;
-		int journal_error = journal_read(journal, block + i, data + i * block_size,
-						 records + i * record_size, &found);
+/* Read @count blocks of one run, and their records, from their places. */
+int integrity_read(const struct integrity *in, uint64_t block, size_t count, uint8_t *data,
+		   uint8_t *records)
+{
+	const struct layout *layout = &in->layout;
 
-		/* An error in the run matters only to a block that the journal lacks. */
-		if (journal_error || (error && !found))
-			return journal_error ?: error;
-	}
-	return journal ? 0 : error;
+	return read_at(in->fd, data, count * layout->block_size, integrity_data_at(in, block)) ?:
+	       read_at(in->fd, records, count * layout->record_size,
+		       integrity_record_at(in, block));
 }

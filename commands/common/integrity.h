@@ -20,6 +20,8 @@
 #define SUPERBLOCK_SIZE		4096
 #define MAX_RECORD_SIZE		255
 
+#define FIXED_PADDING_VERSION	4	/* of the superblock: the newest that Linux 5.10 takes */
+
 #define DEFAULT_INTERLEAVE	32768
 #define MAX_DEFAULT_JOURNAL	(64 << 20)
 
@@ -40,6 +42,7 @@ struct integrity {
 	uint64_t offset, device_size;
 	struct layout layout;
 	uint64_t stated_size;		/* of the data, as the superblock has it, or 0 */
+	unsigned int version;		/* of the superblock */
 
 	/* From integrity_place() */
 	uint64_t blocks_that_fit;
@@ -49,14 +52,6 @@ struct integrity {
 	uint64_t runs_offset;
 	uint64_t run_blocks, run_records_size;
 };
-
-/* What journal_salvage() found. An entry's age counts from the first to be replayed. */
-struct journal_damage {
-	uint64_t newest_section;	/* the offset of the last that counts */
-	uint64_t lists_end;		/* entries of lesser ages may be missing */
-};
-
-struct journal;
 
 /* The little-endian number in @size bytes */
 static inline uint64_t le_at(const uint8_t *bytes, size_t size)
@@ -73,26 +68,16 @@ static inline void le_put(uint8_t *bytes, size_t size, uint64_t value)
 	memcpy(bytes, &value, size);
 }
 
-/* integrity.c */
 const char *integrity_place(struct integrity *in);
 const char *integrity_load(struct integrity *in);
+const char *integrity_check_padding(const struct integrity *in);
 const char *integrity_default(struct integrity *in);
 void integrity_make_superblock(const struct integrity *in, uint64_t size, uint8_t *super);
 uint64_t integrity_run_left(const struct integrity *in, uint64_t block);
 uint64_t integrity_record_at(const struct integrity *in, uint64_t block);
 uint64_t integrity_data_at(const struct integrity *in, uint64_t block);
-int integrity_read(const struct integrity *in, struct journal *journal, uint64_t block,
-		   size_t count, uint8_t *data, uint8_t *records);
-
-/* journal.c */
-const char *journal_load(struct journal **result, const struct integrity *in);
-struct journal *journal_salvage(const struct integrity *in, struct journal_damage *damage);
-uint64_t journal_entries(const struct journal *journal);
-int journal_entry(struct journal *journal, uint64_t age, uint64_t *block, uint8_t *data,
-		  uint8_t *record);
-int journal_read(struct journal *journal, uint64_t block, uint8_t *data, uint8_t *record,
-		 bool *found);
-bool journal_has_section(const struct integrity *in, uint32_t section);
-void journal_make_empty(const struct integrity *in, uint32_t section, uint8_t *bytes);
+bool integrity_has_record(const struct integrity *in, uint64_t block);
+int integrity_read(const struct integrity *in, uint64_t block, size_t count, uint8_t *data,
+		   uint8_t *records);
 
 #endif /* GEMCRYPT_INTEGRITY_H */

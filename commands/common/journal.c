@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * dm-integrity's journal. A write is durable once it is here, so after a power cut
- * the newest version of a block may be nowhere else. The kernel would copy those
- * blocks to their places; we keep an index, and read them from the journal.
+ * The journal is a ring of sections. A section starts with a list of entries, which are
+ * dealt out to its first eight sectors in turn. One block for each entry follows.
  *
- * The journal is a ring of sections. A section is eight sectors of entries, which
- * are dealt out to the eight in turn, and then one block for each entry.
- *
- * Every sector of the ring ends in a stamp, made of its position and of the lap
- * in which it was written. Laps count modulo 4. A section whose stamps do not all
- * agree was torn. An entry is
+ * Every sector of the ring ends in a stamp, which the kernel calls a commit ID. It is made
+ * of the sector's position, and of the lap around the ring in which it was written. Laps
+ * count modulo 4. A section whose stamps do not all agree was torn. An entry is
  *
  *	the block's first 512-byte sector (8) | the bytes that its stamps hide | record
  */
@@ -17,41 +13,28 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "integrity.h"
+#include "journal.h"
 
 #define LAPS		4
 #define ALL_LAPS	((1 << LAPS) - 1)
 #define LAP_STEP	0x1111111111111111
 #define UNUSED_ENTRY	UINT32_MAX	/* in the upper half of the sector's number */
-#define HEAD_SIZE	(SECTION_HEAD_SECTORS * SECTOR_SIZE)
+#define PAYLOAD_SIZE	(SECTOR_SIZE - STAMP_SIZE)
 
-/* Enough for twice the largest default journal. A bigger one is indexed piece by piece. */
-#ifndef INDEX_SIZE
-#define INDEX_SIZE	(1 << 18)
-#endif
+/* What a sector's stamp shows is the bit of a lap, or one of these. */
+#define UNSTAMPED	(1 << LAPS)
+#define UNREAD		(2 << LAPS)
 
-#define CANNOT_READ	"has a journal that cannot be read"
-#define DAMAGED(what)	"has a damaged journal: " what
+/* A note takes the place of the first entry. While it is under way, it has this for a stamp. */
+#define AT_NOTE_ID	8
+#define AT_NOTE_LOSS	(AT_NOTE_ID + NOTE_ID_SIZE)
+#define UNDER_WAY	"gemcrypt"
 
-struct version {
-	uint64_t block;
-	uint64_t age;
-};
+#define NO_SECTION	UINT32_MAX
 
-struct journal {
-	const struct integrity *in;
-	uint32_t first, replayed;	/* the sections that count */
-	struct journal_damage *damage;	/* if it is being salvaged */
-
-	/* The newest version of each block in [from, until), in the blocks' order */
-	uint64_t from, until;
-	size_t count;
-	struct version index[INDEX_SIZE];
-
-	/* The start of the section that was read last */
-	uint32_t loaded;
-	size_t loaded_size;
-	uint8_t section[];
+struct summary {
+	uint8_t stamps;		/* those of all the section's sectors */
+	bool idle;		/* it is undamaged, and none of its entries is in use */
 };
 
 static unsigned int lap_before(unsigned int lap)
@@ -64,14 +47,12 @@ static uint64_t stamp(uint32_t section, size_t sector, unsigned int lap)
 	return (uint64_t)LAP_STEP * (lap + 1) ^ ((uint64_t)section << 32 | sector);
 }
 
-/* The bit of the lap that has stamped @bytes, which are one sector, or 0 if none has */
-static unsigned int lap_bit(const uint8_t *bytes, uint32_t section, size_t sector)
+static unsigned int parse_stamp(const uint8_t *bytes, uint32_t section, size_t sector)
 {
 	for (unsigned int lap = 0; lap < LAPS; lap++)
-		if (le_at(bytes + SECTOR_SIZE - STAMP_SIZE, STAMP_SIZE) ==
-		    stamp(section, sector, lap))
+		if (le_at(bytes + PAYLOAD_SIZE, STAMP_SIZE) == stamp(section, sector, lap))
 			return 1 << lap;
-	return 0;
+	return UNSTAMPED;
 }
 
 static uint64_t section_offset(const struct integrity *in, uint32_t section)
@@ -84,274 +65,215 @@ static size_t entry_offset(const struct integrity *in, size_t n)
 	return n % SECTION_HEAD_SECTORS * SECTOR_SIZE + n / SECTION_HEAD_SECTORS * in->entry_size;
 }
 
-/* The first 512-byte sector of the block in entry @n, or UINT64_MAX if there is none */
-static uint64_t entry_sector(const struct journal *j, size_t n)
+static bool is_unused(const uint8_t *entry)
 {
-	uint64_t sector = le_at(j->section + entry_offset(j->in, n), 8);
-
-	return sector >> 32 == UNUSED_ENTRY ? UINT64_MAX : sector;
+	return le_at(entry, 8) >> 32 == UNUSED_ENTRY;
 }
 
-/* In a salvage, a sector that is unreadable, or lists entries and has no stamp, lists none. */
-static int read_section(struct journal *j, uint64_t number, size_t size)
+static void make_unused(const struct integrity *in, uint8_t *entry)
 {
-	uint32_t section = number % j->in->layout.sections;
-	uint64_t offset = section_offset(j->in, section);
-	int error;
-
-	if (j->loaded == section && j->loaded_size >= size)
-		return 0;
-	j->loaded_size = 0;
-	error = read_at(j->in->fd, j->section, size, offset);
-	if (error && !j->damage)
-		return error;
-	for (size_t at = 0; j->damage && at < size; at += SECTOR_SIZE)
-		if ((error && read_at(j->in->fd, j->section + at, SECTOR_SIZE, offset + at)) ||
-		    (at < HEAD_SIZE && !lap_bit(j->section + at, section, at / SECTOR_SIZE)))
-			memset(j->section + at, 0xff, SECTOR_SIZE);
-	j->loaded = section;
-	j->loaded_size = size;
-	return 0;
+	memset(entry, 0, in->entry_size);
+	le_put(entry, 8, (uint64_t)UNUSED_ENTRY << 32);
 }
 
-/* What one pass over the ring notes of each section */
-struct summary {
-	uint8_t laps;		/* a bit for each that has stamped it */
-	bool unstamped, list_lost, used, misaligned;
-};
-
-static const char *summarize(struct journal *j, uint32_t section, struct summary *sum)
+/* If the section cannot be read at once, each of its sectors gets a try of its own. */
+static void load_section(struct journal *j, uint32_t section)
 {
 	const struct integrity *in = j->in;
+	uint64_t offset = section_offset(in, section);
+	int error;
 
-	if (read_section(j, section, in->section_size))
-		return CANNOT_READ;
+	if (j->loaded == section)
+		return;
+	error = read_at(in->fd, j->section, in->section_size, offset);
 	for (size_t i = 0; i < in->section_size / SECTOR_SIZE; i++) {
-		unsigned int bit = lap_bit(j->section + i * SECTOR_SIZE, section, i);
+		uint8_t *bytes = j->section + i * SECTOR_SIZE;
 
-		sum->laps |= bit;
-		sum->unstamped |= !bit;
-		sum->list_lost |= !bit && i < SECTION_HEAD_SECTORS;
+		if (error && read_at(in->fd, bytes, SECTOR_SIZE, offset + i * SECTOR_SIZE))
+			j->stamps[i] = UNREAD;
+		else
+			j->stamps[i] = parse_stamp(bytes, section, i);
 	}
-	for (size_t n = 0; n < in->section_entries; n++) {
-		uint64_t sector = entry_sector(j, n);
+	j->loaded = section;
+}
 
-		if (sector == UINT64_MAX)
-			continue;
-		sum->used = true;
-		sum->misaligned |= sector % (in->layout.block_size / SECTOR_SIZE) != 0;
-	}
-	if (sum->unstamped && !j->damage)
-		return DAMAGED("a commit ID is wrong, or the journal is encrypted");
-	return NULL;
+static struct summary summarize(struct journal *j, uint32_t section)
+{
+	struct summary sum = {};
+
+	load_section(j, section);
+	for (size_t i = 0; i < j->in->section_size / SECTOR_SIZE; i++)
+		sum.stamps |= j->stamps[i];
+	sum.idle = !(sum.stamps & ~ALL_LAPS);
+	for (size_t n = 0; sum.idle && n < j->in->section_entries; n++)
+		sum.idle = is_unused(j->section + entry_offset(j->in, n));
+	return sum;
 }
 
 /*
- * Find the oldest section, which follows the last that the newest lap has reached,
- * and return the lap that it should bear. That is LAPS if nothing is to be replayed.
+ * Do as the kernel does: start after the last section that the newest lap has reached, and
+ * go once around the ring, or as far as a section that is torn or out of turn. Return how
+ * many sections that makes. @laps has a bit for each lap that occurs.
  */
-static unsigned int find_first(struct journal *j, const struct summary *sums, unsigned int seen)
+static uint32_t find_order(struct journal *j, unsigned int laps)
 {
-	uint32_t reached = j->in->layout.sections - 1;
-	unsigned int newest;
+	uint32_t total = j->in->layout.sections, section = total - 1, count = 0;
+	unsigned int lap = 31 - __builtin_clz(laps);
 
 	/* The highest lap is the newest, unless the count has wrapped around. */
-	newest = 31 - __builtin_clz(seen);
-	if (newest == LAPS - 1)
-		newest = lap_before(__builtin_ctz(~seen));
-	while (!(sums[reached].laps & 1 << newest))
-		reached--;
-	j->first = (reached + 1) % j->in->layout.sections;
+	if (lap == LAPS - 1)
+		lap = lap_before(__builtin_ctz(~laps));
+	while (!(j->summaries[section].stamps & 1 << lap))
+		section--;
+	j->first = (section + 1) % total;
 
 	/* The kernel erases a journal with the lap opposite the newest. It was cut off at that. */
-	if (!(seen & 1 << lap_before(newest)) && seen & 1 << lap_before(lap_before(newest)))
-		return LAPS;
-	return j->first ? lap_before(newest) : newest;
-}
+	if (!(laps & 1 << lap_before(lap)) && laps & 1 << lap_before(lap_before(lap)))
+		return 0;
 
-/* Go once around the ring, as far as the first section that is torn or out of turn. */
-static const char *find_last(struct journal *j, const struct summary *sums, unsigned int lap)
-{
-	uint32_t section = j->first, lost = 0;
-
-	while (lap < LAPS && j->replayed < j->in->layout.sections &&
-	       !(sums[section].laps & ~(1U << lap))) {
-		if (sums[section].misaligned && !j->damage)
-			return DAMAGED("an entry starts in the middle of a sector");
-		j->replayed++;
-		/* Only an erased journal has empty sections, and all before them are empty too. */
-		if (sums[section].list_lost)
-			lost = j->replayed;
-		else if (!sums[section].used)
-			lost = 0;
-		if (++section == j->in->layout.sections) {
+	if (j->first)
+		lap = lap_before(lap);
+	for (section = j->first; count < total; count++) {
+		if (j->summaries[section].stamps & ALL_LAPS & ~(1U << lap))
+			break;
+		if (++section == total) {
 			section = 0;
 			lap = (lap + 1) % LAPS;
 		}
 	}
-	/* With no stamp left, what seems to be the oldest section may have been the newest. */
-	if (j->damage)
-		j->damage->lists_end = (uint64_t)(sums[j->first].laps ? lost : j->replayed) *
-				       j->in->section_entries;
-	return NULL;
+	return count;
 }
 
-static const char *survey(struct journal *j, struct summary *sums)
+void journal_load(struct journal *j, const struct integrity *in)
 {
-	unsigned int seen = 0;
+	uint32_t sections = in->layout.sections;
+	unsigned int stamps = 0, laps;
 
-	for (uint32_t section = 0; section < j->in->layout.sections; section++) {
-		const char *problem = summarize(j, section, &sums[section]);
+	*j = (struct journal){
+		.in = in,
+		.loaded = NO_SECTION,
+		.summaries = calloc(sections, sizeof(*j->summaries)),
+		.section = aligned_alloc(MAX_SECTOR_SIZE, in->section_size),
+		.stamps = malloc(in->section_size / SECTOR_SIZE),
+	};
+	if (!j->summaries || !j->section || !j->stamps)
+		die("out of memory");
 
-		if (problem)
-			return problem;
-		seen |= sums[section].laps;
+	load_section(j, 0);
+	if (j->stamps[0] != UNREAD)
+		j->note = journal_parse_note(j->section);
+	if (j->note.under_way) {
+		j->problem = "has a damaged journal: its repair was cut short";
+		return;
 	}
-	if (seen && seen != ALL_LAPS)
-		return find_last(j, sums, find_first(j, sums, seen));
-	if (!j->damage)
-		return DAMAGED("it has all four commit IDs at once");
-	/* There is no telling the order, so no entry is known to be the newest. */
-	j->replayed = j->in->layout.sections;
-	j->damage->lists_end = journal_entries(j);
-	return NULL;
-}
 
-static const char *load(struct journal **result, const struct integrity *in,
-			struct journal_damage *damage)
-{
-	struct journal *j = calloc(1, sizeof(*j) + in->section_size);
-	struct summary *sums = calloc(in->layout.sections, sizeof(*sums));
-	const char *problem = "has a journal that there is no memory for";
-
-	if (j && sums) {
-		j->in = in;
-		j->damage = damage;
-		problem = survey(j, sums);
+	for (uint32_t section = 0; section < sections; section++) {
+		j->summaries[section] = summarize(j, section);
+		stamps |= j->summaries[section].stamps;
 	}
-	free(sums);
-	if (problem)
-		free(j);
-	*result = problem ? NULL : j;
-	return problem;
+	laps = stamps & ALL_LAPS;
+	j->unreadable = stamps & UNREAD;
+	if (j->unreadable)
+		j->problem = "has a journal that cannot be read";
+	else if (stamps & UNSTAMPED)
+		j->problem = "has a damaged journal: a commit ID is wrong, or the journal is encrypted";
+	else if (laps == ALL_LAPS)
+		j->problem = "has a damaged journal: it has all four commit IDs at once";
+
+	j->out_of_order = !laps || laps == ALL_LAPS;
+	if (!j->out_of_order) {
+		sections = find_order(j, laps);
+		/* With no stamp left, what seems to be the oldest section may be the newest. */
+		j->out_of_order = !(j->summaries[j->first].stamps & ALL_LAPS);
+	}
+	j->entries = (uint64_t)sections * in->section_entries;
 }
 
-/* Accept a journal just if the kernel would. free() releases *@result. */
-const char *journal_load(struct journal **result, const struct integrity *in)
+void journal_free(struct journal *j)
 {
-	return load(result, in, NULL);
+	free(j->summaries);
+	free(j->section);
+	free(j->stamps);
 }
 
-/* Take what is left of any journal. This returns NULL only for want of memory. */
-struct journal *journal_salvage(const struct integrity *in, struct journal_damage *damage)
+static uint32_t section_of(const struct journal *j, uint64_t age)
 {
-	struct journal *j;
-
-	if (!load(&j, in, damage))
-		damage->newest_section = section_offset(in, ((uint64_t)j->first + j->replayed +
-					 in->layout.sections - 1) % in->layout.sections);
-	return j;
-}
-
-/* How many entries count, the unused ones included */
-uint64_t journal_entries(const struct journal *j)
-{
-	return (uint64_t)j->replayed * j->in->section_entries;
+	return (j->first + age / j->in->section_entries) % j->in->layout.sections;
 }
 
 /*
- * Return ENOENT for an entry that is unused, or is for a block beyond the device.
- * With no @data, find only the @block.
+ * Stamps cannot prove that a write arrived whole. When a device is suspended, the kernel
+ * erases its journal with the very stamps that its next writes will bear. But it erases
+ * with zeros, and no ciphertext has a sector of those.
  */
-int journal_entry(struct journal *j, uint64_t age, uint64_t *block, uint8_t *data, uint8_t *record)
+static bool is_erased(const struct journal *j, size_t sector)
+{
+	return j->stamps[sector] & ALL_LAPS &&
+	       is_zero(j->section + sector * SECTOR_SIZE, PAYLOAD_SIZE);
+}
+
+static enum entry_state state_of_damage(unsigned int stamps)
+{
+	return stamps & UNREAD ? ENTRY_UNREADABLE : ENTRY_NOT_UNDERSTOOD;
+}
+
+enum entry_state journal_entry(struct journal *j, uint64_t age, struct entry *entry)
 {
 	const struct integrity *in = j->in;
-	size_t n = age % in->section_entries, block_size = in->layout.block_size;
-	const uint8_t *field = j->section + entry_offset(in, n) + sizeof(uint64_t);
-	uint64_t section = j->first + age / in->section_entries;
-	int error = read_section(j, section, HEAD_SIZE);
+	size_t n = age % in->section_entries, sectors = in->layout.block_size / SECTOR_SIZE;
+	size_t first = SECTION_HEAD_SECTORS + n * sectors;
+	const uint8_t *listed = j->section + entry_offset(in, n), *hidden = listed + 8;
+	struct summary sum = j->summaries[section_of(j, age)];
+	unsigned int list_stamp, stamps = 0;
+	bool erased = false;
+	uint64_t number;
 
-	if (error)
-		return error;
-	*block = entry_sector(j, n) / (block_size / SECTOR_SIZE);
-	if (*block >= in->blocks_that_fit)
-		error = ENOENT;
-	else if (data)
-		error = read_section(j, section, in->section_size);
-	if (error || !data)
-		return error;
+	entry->block = NO_BLOCK;
+	if (sum.idle)
+		return ENTRY_UNUSED;
+	/* Even if it could be read now, the order was found without it. */
+	if (sum.stamps & UNREAD && !(sum.stamps & ALL_LAPS))
+		return ENTRY_UNREADABLE;
 
-	memcpy(data, j->section + HEAD_SIZE + n * block_size, block_size);
-	for (size_t end = SECTOR_SIZE; end <= block_size; end += SECTOR_SIZE) {
-		memcpy(data + end - STAMP_SIZE, field, STAMP_SIZE);
-		field += STAMP_SIZE;
+	load_section(j, section_of(j, age));
+	list_stamp = j->stamps[n % SECTION_HEAD_SECTORS];
+	for (size_t i = first; i < first + sectors; i++) {
+		erased |= is_erased(j, i);
+		stamps |= j->stamps[i];
 	}
-	memcpy(record, field, in->layout.record_size);
-	return 0;
+	if (!(list_stamp & ALL_LAPS))
+		return erased ? ENTRY_UNUSED : state_of_damage(list_stamp | stamps);
+	if (is_unused(listed))
+		return ENTRY_UNUSED;
+	if (erased)
+		return ENTRY_TORN;
+
+	number = le_at(listed, 8);
+	if (number % sectors || number / sectors >= in->blocks_that_fit)
+		return ENTRY_NOT_UNDERSTOOD;
+	entry->block = number / sectors;
+	memcpy(entry->record, hidden + sectors * STAMP_SIZE, in->layout.record_size);
+	if (stamps & ~ALL_LAPS)
+		return state_of_damage(stamps);
+
+	memcpy(entry->data, j->section + first * SECTOR_SIZE, in->layout.block_size);
+	for (size_t i = 0; i < sectors; i++)
+		memcpy(entry->data + i * SECTOR_SIZE + PAYLOAD_SIZE, hidden + i * STAMP_SIZE,
+		       STAMP_SIZE);
+	return ENTRY_USED;
 }
 
-static int by_block(const void *left, const void *right)
+/* Mark an entry as unused, on the disk. Return 0 or an errno. */
+int journal_drop_entry(struct journal *j, uint64_t age)
 {
-	const struct version *a = left, *b = right;
+	size_t at = entry_offset(j->in, age % j->in->section_entries), sector = at / SECTOR_SIZE;
 
-	return (a->block > b->block) - (a->block < b->block);
-}
-
-static int by_block_and_newest_first(const void *left, const void *right)
-{
-	const struct version *a = left, *b = right;
-
-	return by_block(a, b) ?: (a->age < b->age) - (a->age > b->age);
-}
-
-/* Sort the index and drop outdated versions. Beyond @limit blocks, narrow its range. */
-static void compact_index(struct journal *j, size_t limit)
-{
-	size_t kept = 0;
-
-	qsort(j->index, j->count, sizeof(*j->index), by_block_and_newest_first);
-	for (size_t i = 0; i < j->count; i++)
-		if (!kept || j->index[i].block != j->index[kept - 1].block)
-			j->index[kept++] = j->index[i];
-	if (kept > limit)
-		j->until = j->index[limit].block;
-	j->count = min_u64(kept, limit);
-}
-
-static int build_index(struct journal *j, uint64_t from)
-{
-	j->from = from;
-	j->until = UINT64_MAX;
-	j->count = 0;
-	for (uint64_t age = 0, block; age < journal_entries(j); age++) {
-		int error = journal_entry(j, age, &block, NULL, NULL);
-
-		if (error == ENOENT)
-			continue;
-		if (error) {
-			j->until = from;
-			return error;
-		}
-		if (j->count == INDEX_SIZE)
-			compact_index(j, INDEX_SIZE / 2);
-		if (block >= from && block < j->until)
-			j->index[j->count++] = (struct version){ block, age };
-	}
-	compact_index(j, INDEX_SIZE);
-	return 0;
-}
-
-/* If the journal has @block, replace @data and @record with its newest version. */
-int journal_read(struct journal *j, uint64_t block, uint8_t *data, uint8_t *record, bool *found)
-{
-	const struct version wanted = { .block = block }, *version;
-	int error = block < j->from || block >= j->until ? build_index(j, block) : 0;
-
-	if (error)
-		return error;
-	version = bsearch(&wanted, j->index, j->count, sizeof(*j->index), by_block);
-	*found = version;
-	return version ? journal_entry(j, version->age, &block, data, record) : 0;
+	load_section(j, section_of(j, age));
+	if (!(j->stamps[sector] & ALL_LAPS))
+		return EIO;
+	make_unused(j->in, j->section + at);
+	return write_at(j->in->fd, j->section + sector * SECTOR_SIZE, SECTOR_SIZE,
+			section_offset(j->in, j->loaded) + sector * SECTOR_SIZE);
 }
 
 /* Whether @section's first or last sector is stamped, however many @in says there are */
@@ -363,7 +285,7 @@ bool journal_has_section(const struct integrity *in, uint32_t section)
 	for (size_t i = 0; i < COUNT(ends); i++)
 		if (!read_at(in->fd, bytes, sizeof(bytes),
 			     section_offset(in, section) + ends[i] * SECTOR_SIZE) &&
-		    lap_bit(bytes, section, ends[i]))
+		    parse_stamp(bytes, section, ends[i]) != UNSTAMPED)
 			return true;
 	return false;
 }
@@ -373,8 +295,27 @@ void journal_make_empty(const struct integrity *in, uint32_t section, uint8_t *b
 {
 	memset(bytes, 0, in->section_size);
 	for (size_t i = 0; i < in->section_size / SECTOR_SIZE; i++)
-		le_put(bytes + (i + 1) * SECTOR_SIZE - STAMP_SIZE, STAMP_SIZE,
-		       stamp(section, i, 0));
+		le_put(bytes + i * SECTOR_SIZE + PAYLOAD_SIZE, STAMP_SIZE, stamp(section, i, 0));
 	for (size_t n = 0; n < in->section_entries; n++)
-		le_put(bytes + entry_offset(in, n), 8, (uint64_t)UNUSED_ENTRY << 32);
+		make_unused(in, bytes + entry_offset(in, n));
+}
+
+/* @sector is the journal's first. */
+struct note journal_parse_note(const uint8_t *sector)
+{
+	struct note note = { .under_way = !memcmp(sector + PAYLOAD_SIZE, UNDER_WAY, STAMP_SIZE) };
+
+	if (note.under_way || is_unused(sector))
+		memcpy(note.id, sector + AT_NOTE_ID, NOTE_ID_SIZE);
+	note.loss = note.under_way && sector[AT_NOTE_LOSS];
+	return note;
+}
+
+void journal_put_note(uint8_t *sector, const struct note *note)
+{
+	memcpy(sector + AT_NOTE_ID, note->id, NOTE_ID_SIZE);
+	if (!note->under_way)
+		return;
+	sector[AT_NOTE_LOSS] = note->loss;
+	memcpy(sector + PAYLOAD_SIZE, UNDER_WAY, STAMP_SIZE);
 }

@@ -41,7 +41,7 @@ static void try(struct search *s, struct integrity in, unsigned int step)
 	if (integrity_place(&in) || !adopt(s->vol, &in))
 		return;
 	for (uint64_t block = 0; block < in.blocks_that_fit; block = block * step ?: 1)
-		score += volume_passes(s->vol, block * in.layout.block_size);
+		score += volume_check(s->vol, block * in.layout.block_size) == SECTOR_PASSES;
 	if (score > s->best_score) {
 		s->best = in;
 		s->best_score = score;
@@ -76,12 +76,14 @@ static void try_journals(struct search *s, struct integrity in, bool blindly)
 		return;
 	try(s, in, CLOSELY);
 	limit = MAX_DEFAULT_JOURNAL / in.section_size;
+	progress_start_if_slow(MAX_DEFAULT_JOURNAL);
 	for (uint32_t sections = 0; sections <= limit; sections++) {
 		bool follows_stamps = stamped;
 
 		in.layout.sections = sections;
 		if (sections && integrity_place(&in))
-			return;
+			break;
+		progress_update(min_u64(sections * in.section_size, MAX_DEFAULT_JOURNAL));
 		stamped = !blindly && journal_has_section(&in, sections);
 		if (stamped && sections == limit)
 			limit++;
@@ -96,6 +98,7 @@ static void try_journals(struct search *s, struct integrity in, bool blindly)
 			try(s, legacy, ROUGHLY);
 		}
 	}
+	progress_break();
 }
 
 /* Without a header, the sector size may be unknown too. */
@@ -160,6 +163,7 @@ const char *layout_find(struct volume *vol, size_t record_size)
 
 	if (!problem && (!s.best_score || layout_equal(&s.best.layout, &stated.layout))) {
 		adopt(vol, &stated);
+		vol->bad_superblock = integrity_check_padding(&stated);
 		return NULL;
 	}
 	if (!s.best_score)

@@ -9,11 +9,12 @@
 
 #define MIB		1048576.0
 #define REDRAW_SECONDS	0.2
+#define SLOW_SECONDS	2
 
 static const char bar[] = "########################";
-static double started, drawn;
+static double started, next_draw;
 static uint64_t total_bytes;
-static bool enabled, mid_line;
+static bool disabled, enabled, mid_line;
 
 static double seconds(void)
 {
@@ -23,11 +24,24 @@ static double seconds(void)
 	return now.tv_sec + now.tv_nsec / 1e9;
 }
 
+void progress_disable(void)
+{
+	disabled = true;
+}
+
 void progress_start(uint64_t total)
 {
-	enabled = total && isatty(STDERR_FILENO);
+	enabled = total && !disabled && isatty(STDERR_FILENO);
 	total_bytes = total;
 	started = seconds();
+	next_draw = started;
+}
+
+/* For a search that usually ends at once, and then should show nothing */
+void progress_start_if_slow(uint64_t total)
+{
+	progress_start(total);
+	next_draw += SLOW_SECONDS;
 }
 
 void progress_update(uint64_t done)
@@ -36,7 +50,7 @@ void progress_update(uint64_t done)
 	int width = sizeof(bar) - 1, filled;
 	unsigned long left;
 
-	if (!enabled || !done || (now - drawn < REDRAW_SECONDS && done < total_bytes))
+	if (!enabled || !done || (now < next_draw && !(mid_line && done == total_bytes)))
 		return;
 	part = (double)done / total_bytes;
 	filled = part * width;
@@ -45,7 +59,7 @@ void progress_update(uint64_t done)
 	fprintf(stderr, "\r[%.*s%*s] %3d%% %8.0f MiB %5.0f MiB/s %3lu:%02lu:%02lu left",
 		filled, bar, width - filled, "", (int)(part * 100), done / MIB, rate / MIB,
 		left / 3600, left / 60 % 60, left % 60);
-	drawn = now;
+	next_draw = now + REDRAW_SECONDS;
 	mid_line = true;
 }
 

@@ -66,6 +66,12 @@ void record_read(struct size_record *record, struct crypt_device *cd)
 		*record = (struct size_record){};
 }
 
+/* A resize fills only past the recorded size. Unlike the label, this outlasts a relabelling. */
+bool record_shows_unfinished_format(const struct size_record *record)
+{
+	return record->filled && record->filled <= record->size;
+}
+
 static void add(json_object *token, const char *name, json_object *value)
 {
 	if (!token || !value || json_object_object_add(token, name, value))

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/random.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -91,6 +92,15 @@ struct secret passphrase_read(const struct key_file *file, const char *verb, con
 				      CRYPT_KEYFILE_STOP_EOL))
 		die("no passphrase on standard input; see --key-file");
 	return line;
+}
+
+void random_fill(void *bytes, size_t size)
+{
+	for (ssize_t n; size; bytes += n, size -= n) {
+		n = getrandom(bytes, size, 0);
+		if (n < 0)
+			die_errno("cannot draw random bytes");
+	}
 }
 
 /* libcryptsetup before 2.8 opens a keyslot under cipher_null with any passphrase. */

@@ -1,70 +1,119 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * How large an authenticated volume is. The header's record, or else the superblock,
- * states a size. Either can be wrong, so the tags may show the volume to be larger.
- * They never make it smaller: a sector that fails may be damaged, and not unwritten.
+ * How large an authenticated volume is. The header's record, or else the superblock, states
+ * a size. But a header can be older than its device, or be shared with a copy that has grown.
  *
- * A resize writes the first new sector last of all. So if the sector just past the
- * stated size passes, the volume did grow. Zeros further on prove nothing: they are
- * what an unfinished resize leaves. Anything else there is somebody's data.
+ * So format and resize put an end mark on the device itself, in the record of the first
+ * sector that is not the volume's. Where there is none, the tags may still show the volume to
+ * be larger than is stated. They never make it smaller, since a sector that fails may be
+ * damaged and not unwritten. Only a mark can do that.
  */
 
 #include "reader.h"
 
 #define SAMPLES		32
 #define WINDOW		(256 << 10)	/* the size of a sample */
-#define LONGEST_HOLE	(1 << 20)	/* of damage that a search for the end looks across */
+#define LONGEST_HOLE	256		/* the damaged sectors that a search looks across */
 
 uint64_t size_stated(const struct volume *vol)
 {
 	return vol->record.size ?: vol->integrity->stated_size;
 }
 
-/* Whether any of a few sectors, spread over the first @size bytes, passes its tag */
-bool key_fits(const struct volume *vol, uint64_t size)
+/* A mark that cannot be read proves nothing, like one that is absent. */
+bool size_is_marked(const struct volume *vol, uint64_t size)
 {
-	size = min_u64(size, vol->integrity->capacity);
-	for (int i = 0; size && i < SAMPLES; i++)
-		if (volume_passes(vol, size / SAMPLES * i))
-			return true;
-	return false;
+	const struct integrity *in = vol->integrity;
+	uint64_t block = size / in->layout.block_size;
+	uint8_t record[MAX_RECORD_SIZE];
+
+	return size && size <= in->capacity && integrity_has_record(in, block) &&
+	       !read_at(in->fd, record, in->layout.record_size, integrity_record_at(in, block)) &&
+	       segment_is_end_mark(&vol->segments[0], record, size);
 }
 
-static bool written_at_or_after(const struct volume *vol, uint64_t pos)
+/* The best verdict on a few sectors from @pos on, so that a little damage does not mislead */
+static enum verdict check_ahead(const struct volume *vol, uint64_t pos)
 {
-	for (uint64_t ahead = 0; ahead <= LONGEST_HOLE && pos + ahead < vol->integrity->capacity;
-	     ahead = 4 * ahead ?: vol->segments[0].sector_size)
-		if (volume_passes(vol, pos + ahead))
-			return true;
-	return false;
+	uint64_t sector = vol->segments[0].sector_size;
+	enum verdict best = SECTOR_UNREADABLE;
+
+	for (uint64_t ahead = 0; ahead <= LONGEST_HOLE; ahead = 4 * ahead ?: 1) {
+		enum verdict verdict = SECTOR_UNREADABLE;
+
+		if (pos + ahead * sector < vol->integrity->capacity)
+			verdict = volume_check(vol, pos + ahead * sector);
+		if (verdict == SECTOR_PASSES)
+			return verdict;
+		if (verdict == SECTOR_FAILS)
+			best = verdict;
+	}
+	return best;
 }
 
-/* Where the stretch of written sectors ends that starts at @from */
-uint64_t size_written(const struct volume *vol, uint64_t from)
+/* Try sectors near @from and far from it. Return the end of the last that passes, or @from. */
+static uint64_t probe(const struct volume *vol, uint64_t from)
+{
+	uint64_t sector = vol->segments[0].sector_size;
+	uint64_t sectors = (vol->integrity->capacity - from) / sector, found = 0;
+
+	for (uint64_t n = 0; n < sectors; n = 2 * n ?: 1)
+		if (volume_check(vol, from + n * sector) == SECTOR_PASSES)
+			found = n + 1;
+	for (int i = SAMPLES; i && sectors * i / SAMPLES > found; i--)
+		if (volume_check(vol, from + (sectors * i / SAMPLES - 1) * sector) == SECTOR_PASSES)
+			found = sectors * i / SAMPLES;
+	return from + found * sector;
+}
+
+/* Find where the sectors from @from on start to fail. */
+static uint64_t bisect(const struct volume *vol, uint64_t from)
 {
 	uint64_t sector = vol->segments[0].sector_size, end = vol->integrity->capacity;
 
-	if (from >= end || volume_passes(vol, end - sector))
-		return end;
 	while (from < end) {
 		uint64_t middle = from + (end - from) / sector / 2 * sector;
 
-		if (written_at_or_after(vol, middle))
-			from = middle + sector;
-		else
+		if (check_ahead(vol, middle) == SECTOR_FAILS)
 			end = middle;
+		else
+			from = middle + sector;
 	}
 	return end;
 }
 
-static bool holds_data(const struct volume *vol, uint64_t pos, uint64_t end)
+/* How far the device was written, from @from on: to a mark, or else as far as sectors pass */
+uint64_t size_written(const struct volume *vol, uint64_t from)
 {
-	for (struct extent extent; pos < end; pos += extent.size) {
-		extent = volume_read(vol, pos, end);
-		if (!extent.fault && !is_zero(extent.data, extent.size))
-			return true;
+	uint64_t sector = vol->segments[0].sector_size;
+
+	for (;;) {
+		uint64_t further;
+
+		for (uint64_t ahead = 0; ahead <= LONGEST_HOLE; ahead++)
+			if (size_is_marked(vol, from + ahead * sector))
+				return from + ahead * sector;
+		further = probe(vol, from);
+		if (further == from)
+			return from;
+		from = bisect(vol, further);
 	}
-	return false;
+}
+
+/* format and resize write zeros. Anything else that passes its tag is somebody's data. */
+static bool holds_data(const struct volume *vol, uint64_t start, uint64_t end)
+{
+	struct extent extent;
+	bool found = false;
+
+	progress_start_if_slow(end - start);
+	for (uint64_t pos = start; pos < end && !found; pos += extent.size) {
+		extent = volume_read(vol, pos, end);
+		found = extent.verdict == SECTOR_PASSES && !is_zero(extent.data, extent.size);
+		progress_update(pos + extent.size - start);
+	}
+	progress_break();
+	return found;
 }
 
 static bool samples_hold_data(const struct volume *vol, uint64_t pos, uint64_t end)
@@ -80,24 +129,75 @@ static bool samples_hold_data(const struct volume *vol, uint64_t pos, uint64_t e
 }
 
 /*
+ * Sectors pass from near @stated up to @end. Either the volume grew after its header was
+ * written, or a resize was cut short. A resize writes the first new sector last of all, so
+ * that one tells, unless it was damaged later. Hence the other signs.
+ */
+static bool resize_is_unfinished(const struct volume *vol, uint64_t stated, uint64_t end)
+{
+	uint64_t filled = vol->record.filled;
+
+	if (!stated || volume_check(vol, stated) != SECTOR_FAILS)
+		return false;
+	if (filled >= end)
+		return true;
+	if (size_is_marked(vol, end))
+		return false;
+	return filled > stated || (end < vol->integrity->capacity && !holds_data(vol, stated, end));
+}
+
+static struct size size_by_tags(const struct volume *vol, uint64_t stated)
+{
+	uint64_t capacity = vol->integrity->capacity, end;
+
+	if (size_is_marked(vol, stated))
+		return (struct size){ stated, SIZE_KNOWN };
+
+	if (stated < capacity) {
+		end = size_written(vol, stated);
+		if (!stated || (end > stated && !resize_is_unfinished(vol, stated, end))) {
+			if (end == capacity || size_is_marked(vol, end))
+				return (struct size){ end, SIZE_KNOWN };
+			if (volume_check(vol, end) == SECTOR_UNREADABLE)
+				return (struct size){ end, SIZE_UNREADABLE };
+			return (struct size){ end, SIZE_GUESSED };
+		}
+		if (check_ahead(vol, stated) == SECTOR_UNREADABLE)
+			return (struct size){ stated, SIZE_UNREADABLE };
+	}
+
+	/* This may be a copy from before the resize that the header has recorded. */
+	if (vol->record.size &&
+	    (stated > capacity || volume_check(vol, stated - 1) != SECTOR_PASSES)) {
+		end = size_written(vol, 0);
+		if (end < stated && size_is_marked(vol, end))
+			return (struct size){ end, SIZE_KNOWN };
+	}
+	return (struct size){ stated, SIZE_KNOWN };
+}
+
+/*
  * cryptsetup maps what the superblock says, whatever the record does, and a file system
  * may have put data anywhere in that. @thorough reads all of it rather than samples.
  */
-uint64_t size_find(const struct volume *vol, bool thorough)
+struct size size_find(const struct volume *vol, bool thorough)
 {
 	const struct cipher *cipher = &vol->segments[0].cipher;
-	uint64_t size = size_stated(vol), capacity = vol->integrity->capacity;
+	uint64_t stated = size_stated(vol), capacity = vol->integrity->capacity;
 	uint64_t mapped = min_u64(vol->integrity->stated_size ?: capacity, capacity);
+	struct size size;
 
-	if (!cipher->tag_size || size >= capacity)
-		return size ?: capacity;
-	if (!size || volume_passes(vol, size))
-		size = size_written(vol, size);
+	if (!cipher->tag_size || !capacity)
+		return (struct size){ stated ?: capacity, SIZE_KNOWN };
+	size = size_by_tags(vol, stated);
+	if (size.bytes >= capacity)
+		return size;
 
 	thorough &= !vol->record.size || cipher_suits_cryptsetup(cipher);
-	if (size < mapped && (thorough ? holds_data : samples_hold_data)(vol, size, mapped))
-		size = mapped;
-	if (mapped < size)
-		mapped = size;
-	return samples_hold_data(vol, mapped, capacity) ? capacity : size;
+	if (size.bytes < mapped &&
+	    (thorough ? holds_data : samples_hold_data)(vol, size.bytes, mapped))
+		size = (struct size){ mapped, SIZE_KNOWN };
+	if (samples_hold_data(vol, mapped > size.bytes ? mapped : size.bytes, capacity))
+		size = (struct size){ capacity, SIZE_KNOWN };
+	return size;
 }

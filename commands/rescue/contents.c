@@ -9,7 +9,6 @@
 #include "rescue.h"
 
 #define EXT_SUPERBLOCK	1024
-#define PATIENCE	(16 << 20)	/* bytes that fail their tags before the user is told */
 
 /*
  * A header seldom records the volume's size, so an image that was cut between
@@ -45,7 +44,7 @@ bool contents_are_known(const struct input *in)
 	for (uint64_t pos = 0; known && pos < end; pos += extent.size) {
 		extent = volume_read(&in->vol, pos, end);
 		/* Leave a failing disk's retries to the copy. */
-		if (extent.fault || pwrite(fd, extent.data, extent.size, pos) < 0)
+		if (!extent.data || pwrite(fd, extent.data, extent.size, pos) < 0)
 			break;
 	}
 	known = known && !blkid_probe_set_device(probe, fd, 0, 0) &&
@@ -55,33 +54,17 @@ bool contents_are_known(const struct input *in)
 	return known;
 }
 
-static void find_good_tag(const struct input *in)
-{
-	struct extent extent;
-	uint64_t failed = 0;
-
-	for (uint64_t pos = 0; pos < in->data_size; pos += extent.size) {
-		extent = volume_read(&in->vol, pos, in->data_size);
-		/* A read error is for the copy to report. */
-		if (extent.fault != FAULT_TAG)
-			return;
-		if (failed < PATIENCE && failed + extent.size >= PATIENCE)
-			warnx("no sector has passed its tag yet; is the key right? Still looking");
-		failed += extent.size;
-	}
-	if (failed)
-		errx(STATUS_WRONG_KEY,
-		     "no sector of %s passes its tag: the key, the cipher or the header is wrong",
-		     in->vol.path);
-}
-
 /* For a key that no header on the volume itself has vouched for */
 void contents_check_key(const struct input *in)
 {
-	if (in->vol.segments[0].cipher.tag_size)
-		find_good_tag(in);
-	else if (in->data_size && !contents_are_known(in))
-		warnx("WARNING: libblkid knows nothing at the start of the plaintext, so it %s %s",
-		      "may be noise; check the key, and the header or",
-		      "--sector-size, --offset and --hash");
+	if (!in->vol.segments[0].cipher.tag_size) {
+		if (in->data_size && !contents_are_known(in))
+			warnx("WARNING: libblkid knows nothing at the start of the plaintext, so it may be noise; check the key, and the header or --sector-size, --offset and --hash");
+		return;
+	}
+	/* A disk that cannot be read at all is for the copy to report. */
+	if (volume_check_key(&in->vol, in->data_size) == SECTOR_FAILS)
+		errx(STATUS_WRONG_KEY,
+		     "no sector of %s passes its tag: the key, the cipher or the header is wrong",
+		     in->vol.path);
 }

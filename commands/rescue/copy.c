@@ -123,18 +123,21 @@ static void write_out(struct copy *c, const uint8_t *data, size_t len)
 	}
 }
 
-static void skip_or_stop(struct copy *c, int fault, size_t len)
+static void skip_or_stop(struct copy *c, const struct extent *extent)
 {
 	static uint8_t zeros[CHUNK_SIZE];
-	const char *cause = fault == FAULT_TAG ? "fail authentication" : "are unreadable";
+	bool fails = extent->verdict == SECTOR_FAILS;
+	const char *cause = fails ? "fail authentication" : "are unreadable";
 	struct output *out = &c->out;
+	size_t len = extent->size;
+	int error = extent->error;
 
 	/* Anything else, such as an unplugged disk, is no fault of this sector. */
-	if (fault > 0 && fault != EIO && fault != ENODATA && fault != EILSEQ)
-		stop(c, "cannot read", c->vol->path, strerror(fault), "");
+	if (!fails && error != EIO && error != ENODATA && error != EILSEQ)
+		stop(c, "cannot read", c->vol->path, strerror(error), "");
 	if (!c->opt->skip_unreadable && !c->opt->verify)
 		stop(c, "cannot read", c->vol->path,
-		     fault == FAULT_TAG ? "a sector fails authentication" : strerror(fault),
+		     fails ? "a sector fails authentication" : strerror(error),
 		     " (see --skip-unreadable)");
 
 	if (cause != c->gap_cause || out->pos == out->kept)
@@ -213,7 +216,7 @@ static enum status conclude(const struct copy *c, bool whole)
 	if (c->lost)
 		warnx("%" PRIu64 " bytes in all could not be read", c->lost);
 	if (c->in->journal_lost)
-		warnx("the journal of %s was left out: sectors may be older than the last sync",
+		warnx("the journal of %s is damaged: sectors may be older than the last sync",
 		      vol->path);
 	if (!whole)
 		warnx("%s is truncated: its data ends at byte %" PRIu64, vol->path, c->out.end);
@@ -246,8 +249,8 @@ enum status copy_volume(const struct input *in, const struct options *opt)
 		struct extent extent = volume_read(vol, c.out.pos, c.out.end);
 
 		stop_if_told(&c);
-		if (extent.fault) {
-			skip_or_stop(&c, extent.fault, extent.size);
+		if (extent.verdict != SECTOR_PASSES) {
+			skip_or_stop(&c, &extent);
 		} else {
 			report_gap(&c);
 			write_out(&c, extent.data, extent.size);

@@ -46,40 +46,48 @@ bool input_has_changed(const struct input *in)
 	return true;
 }
 
-static void load_journal(struct input *in, const struct options *opt)
+/* Call this once the key is known to be right. Under a wrong one, every entry fails. */
+void input_check_journal(struct input *in, const struct options *opt)
 {
-	const char *problem = journal_load(&in->vol.journal, in->vol.integrity);
+	const struct volume *vol = &in->vol;
 
-	volume_forget();
-	if (!problem)
+	if (!vol->replay || !vol->replay->problem)
 		return;
-	warnx("%s %s", in->vol.path, problem);
+	warnx("%s %s", vol->path, vol->replay->problem);
+	in->journal_lost = replay_loses_data(vol->replay);
+	if (!in->journal_lost) {
+		warnx("no write was lost by that");
+		return;
+	}
+	replay_list_losses(vol->replay, stderr);
 	if (!opt->skip_unreadable && !opt->verify) {
 		input_has_changed(in);
-		die("--skip-unreadable reads it without the journal, and loses its last writes");
+		die("--skip-unreadable reads it with what is left of the journal");
 	}
-	in->journal_lost = true;
 }
 
 static uint64_t find_size(struct input *in)
 {
 	const struct volume *vol = &in->vol;
-	uint64_t size = size_find(vol, true), stated = size_stated(vol);
+	struct size size = size_find(vol, true);
+	uint64_t stated = size_stated(vol);
 
-	if (!stated)
-		in->size_unknown = size < vol->integrity->capacity;
-	else if (size > stated)
+	in->size_unknown = size.certainty != SIZE_KNOWN;
+	if (stated && size.bytes > stated)
 		warnx("%s has data past the %" PRIu64 " bytes that its %s gives; reading %" PRIu64,
 		      vol->path, stated, vol->record.size ? "header" : "dm-integrity superblock",
-		      size);
-	else if (size < vol->integrity->capacity && !vol->record.size)
+		      size.bytes);
+	else if (size.bytes < stated)
+		warnx("%s is a copy from before the resize that its header records; reading %" PRIu64,
+		      vol->path, size.bytes);
+	else if (stated && stated < vol->integrity->capacity && !vol->record.size)
 		warnx("%s is larger than its dm-integrity superblock says; reading only that much",
 		      vol->path);
-	return size;
+	return size.bytes;
 }
 
 /* This needs the key. @record_size is what the header expects, or 0. */
-void input_load_integrity(struct input *in, const struct options *opt, size_t record_size)
+void input_load_integrity(struct input *in, size_t record_size)
 {
 	struct volume *vol = &in->vol;
 	struct segment *seg = &vol->segments[0];
@@ -96,7 +104,7 @@ void input_load_integrity(struct input *in, const struct options *opt, size_t re
 	if (seg->cipher.hmac && seg->cipher.tag_size < FULL_TAG_SIZE)
 		warnx("%s has only %zu bytes of HMAC a sector, so a forgery may pass", vol->path,
 		      seg->cipher.tag_size);
-	load_journal(in, opt);
+	volume_load_journal(vol);
 	seg->size = find_size(in);
 	if (fixed_size != TO_THE_END && fixed_size != seg->size)
 		die("the header and the dm-integrity superblock of %s give different sizes",

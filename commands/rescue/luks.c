@@ -24,6 +24,7 @@
 struct luks {
 	struct crypt_device *cd;
 	const char *path;
+	bool unfinished;
 	struct json_object *json;
 	/* For each segment that needs a key, the digest that lists its keyslots */
 	struct json_object *digests[MAX_SEGMENTS];
@@ -97,15 +98,14 @@ static const char *readable_path(const char *path, int fd)
 	return copy_path;
 }
 
-/* gemcrypt-volume's mark. crypt_get_subsystem() would need libcryptsetup 2.5. */
-static void warn_if_unfinished(const char *path, int fd)
+/* crypt_get_subsystem() would need libcryptsetup 2.5. */
+static bool is_labelled_unfinished(int fd)
 {
 	static const char mark[] = UNFINISHED;
 	char subsystem[sizeof(mark)];
 
-	if (!read_at(fd, subsystem, sizeof(mark), SUBSYSTEM_OFFSET) &&
-	    !memcmp(subsystem, mark, sizeof(mark)))
-		warnx("the format of %s was cut short: the sectors that it missed will fail", path);
+	return !read_at(fd, subsystem, sizeof(mark), SUBSYSTEM_OFFSET) &&
+	       !memcmp(subsystem, mark, sizeof(mark));
 }
 
 static void load_header(struct luks *luks)
@@ -115,7 +115,7 @@ static void load_header(struct luks *luks)
 
 	if (!crypt_init(&luks->cd, readable_path(luks->path, fd)) &&
 	    !crypt_load(luks->cd, CRYPT_LUKS, NULL)) {
-		warn_if_unfinished(luks->path, fd);
+		luks->unfinished = is_labelled_unfinished(fd);
 		close(fd);
 		return;
 	}
@@ -344,7 +344,9 @@ static bool unlock_by_token(const struct luks *luks, struct volume *vol, const s
 			slot = open_tokens(luks, pin, &key);
 		crypt_safe_free(pin.data);
 	}
-	opened = slot >= 0 && !keyslot_is_unprotected(luks->cd, slot);
+	/* An unbound keyslot holds some other key. */
+	opened = slot >= 0 && !keyslot_is_unprotected(luks->cd, slot) &&
+		 !crypt_volume_key_verify(luks->cd, key.data, key.size);
 	if (opened)
 		cipher_set_key(&vol->segments[0].cipher, &key);
 	crypt_safe_free(key.data);
@@ -422,7 +424,10 @@ void luks_open(struct input *in, const struct options *opt)
 		const struct cipher *cipher = &vol->segments[0].cipher;
 
 		record_read(&vol->record, luks.cd);
-		input_load_integrity(in, opt, cipher_expected_record_size(cipher, luks.cd));
+		if (luks.unfinished || record_shows_unfinished_format(&vol->record))
+			warnx("the format of %s was cut short: the sectors that it missed will fail",
+			      luks.path);
+		input_load_integrity(in, cipher_expected_record_size(cipher, luks.cd));
 	}
 	input_measure(in);
 	json_object_put(luks.json);

@@ -29,6 +29,7 @@ int main(int argc, char **argv)
 		die("%s has no tags, so nothing can be verified", opt.volume);
 	if (opt.plain || opt.header)
 		contents_check_key(&in);
+	input_check_journal(&in, &opt);
 
 	status = copy_volume(&in, &opt);
 	volume_close(&in.vol);

@@ -106,7 +106,7 @@ void plain_open(struct input *in, const struct options *opt)
 	key = read_key(opt, (opt->key_size ?: DEFAULT_KEY_SIZE) + seg->cipher.hmac_key_size);
 	set_key(vol, &key);
 	if (cipher_has_records(&seg->cipher))
-		input_load_integrity(in, opt, 0);
+		input_load_integrity(in, 0);
 	seg->sector_size = seg->sector_size ?: SECTOR_SIZE;
 	input_measure(in);
 

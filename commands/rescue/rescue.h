@@ -69,7 +69,8 @@ void plain_open(struct input *in, const struct options *opt);
 /* input.c */
 int open_to_read(const char *path);
 void input_open(struct input *in, const char *path);
-void input_load_integrity(struct input *in, const struct options *opt, size_t record_size);
+void input_load_integrity(struct input *in, size_t record_size);
+void input_check_journal(struct input *in, const struct options *opt);
 void input_measure(struct input *in);
 bool input_has_changed(const struct input *in);
 

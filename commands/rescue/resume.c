@@ -28,7 +28,7 @@ static enum match compare(const struct search *s, uint64_t pos, uint64_t end, ui
 	int error;
 
 	*next = pos + size;
-	if (plain.fault)
+	if (plain.verdict != SECTOR_PASSES)
 		return UNREADABLE;
 	error = read_at(s->out->fd, written, size, pos - s->opt->start);
 	if (error)

@@ -14,20 +14,52 @@ static bool is_luks(const struct mapping *map, const char *target)
 	return !strcmp(map->target, target) && starts_with(map->uuid, "CRYPT-");
 }
 
+/* The number after @name in dm-integrity's table, or @absent */
+static uint64_t tags_option(const struct active *active, const char *name, uint64_t absent)
+{
+	const char *found = strstr(active->tags.table, name);
+
+	return found ? strtoull(found + strlen(name), NULL, 10) : absent;
+}
+
 static bool parse_tags(struct active *active)
 {
-	const char *table = active->tags.table, *block_size = strstr(table, "block_size:");
 	unsigned int maj, min;
 	char mode;
 
 	if (!is_luks(&active->tags, "integrity") ||
-	    sscanf(table, "%u:%u %" SCNu64 " %*u %c", &maj, &min, &active->offset, &mode) != 4)
+	    sscanf(active->tags.table, "%u:%u %" SCNu64 " %zu %c", &maj, &min, &active->offset,
+		   &active->record_size, &mode) != 5)
 		return false;
 	active->device = makedev(maj, min);
 	active->offset *= SECTOR_SIZE;
 	active->journal = mode == 'J';
-	active->sector_size = block_size ? atoi(strchr(block_size, ':') + 1) : SECTOR_SIZE;
+	active->sector_size = tags_option(active, " block_size:", SECTOR_SIZE);
 	return true;
+}
+
+/* Load the superblock from the open volume's @dev. Return what is wrong with it, or NULL. */
+const char *active_load_layout(const struct active *active, const struct device *dev,
+			       struct integrity *in)
+{
+	const char *problem;
+
+	*in = (struct integrity){
+		.fd = dev->fd,
+		.offset = active->offset,
+		.device_size = dev->size,
+	};
+	problem = integrity_load(in) ?: integrity_check_padding(in);
+	if (problem)
+		return problem;
+	if (in->layout.block_size != active->sector_size ||
+	    in->layout.record_size != active->record_size ||
+	    in->layout.interleave != tags_option(active, " interleave_sectors:", 0) ||
+	    in->layout.legacy_padding != !strstr(active->tags.table, " fix_padding") ||
+	    in->runs_offset - in->journal_offset !=
+	    tags_option(active, " journal_sectors:", 0) * SECTOR_SIZE)
+		return "has a dm-integrity superblock with the wrong layout";
+	return NULL;
 }
 
 /* Return false unless @crypt is a LUKS2 volume with one of our ciphers, and with tags. */
@@ -62,15 +94,25 @@ static void parse_or_die(struct active *active, struct mapping *crypt)
 		     crypt->name);
 }
 
-/* Exit unless @name is open, and takes reads. */
-void active_require(struct active *active, const char *name)
+/* Exit unless @name is open. */
+void active_find(struct active *active, const char *name)
 {
 	struct mapping crypt;
 
 	if (!mapping_find(&crypt, name, 0))
 		errx(STATUS_WRONG_DEVICE, "%s is not open", name);
 	parse_or_die(active, &crypt);
-	if (crypt.suspended || active->tags.suspended)
+}
+
+/* Exit unless @name is open, and takes reads. */
+void active_require(struct active *active, const char *name)
+{
+	active_find(active, name);
+	if (reload_is_unfinished(active)) {
+		reload_tags(active, NULL);
+		active_find(active, name);
+	}
+	if (active->crypt.suspended || active->tags.suspended)
 		errx(STATUS_BUSY, "%s is suspended", name);
 	active_require_life(active);
 }
@@ -79,8 +121,8 @@ void active_require_life(const struct active *active)
 {
 	if (!mapping_is_dead(active->crypt.name, active->sector_size, active->crypt.size))
 		return;
-	warnx("every read of %s fails: the kernel could not use %s, which may be %s",
-	      active->crypt.name, device_path(active->device), "failing, or a full thin volume");
+	warnx("every read of %s fails: the kernel could not use %s, which may be failing, or a full thin volume",
+	      active->crypt.name, device_path(active->device));
 	die("close it, mend that and open it again, or copy the data out with gemcrypt-rescue");
 }
 
@@ -118,12 +160,13 @@ enum status action_close(const struct options *opt)
 		if (!is_luks(&crypt, "")) {
 			parse_or_die(&active, &crypt);
 			tags_name = active.tags.name;
+			if (reload_is_unfinished(&active))
+				reload_tags(&active, NULL);
 		}
 		remove_or_die(opt->name);
 		removed = true;
 	}
 	removed |= remove_tags(tags_name);
-	tables_sweep();
 	if (!removed)
 		errx(STATUS_WRONG_DEVICE, "%s is not open", opt->name);
 	return STATUS_OK;

@@ -5,6 +5,8 @@ build/gemcrypt-volume: $(wildcard commands/volume/*.[ch] commands/common/*.[ch])
 	$(call link-command,libcryptsetup devmapper blkid json-c libcrypto,libcryptsetup-dev \
 		libdevmapper-dev libblkid-dev libjson-c-dev libssl-dev)
 
+build/gemcrypt-volume: COMMAND_CFLAGS += -pthread
+
 .PHONY: stage-boot
 
 stage-tools: stage-boot

@@ -1,10 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The question before anything is overwritten */
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "volume.h"
+
+/* What was printed may be the only trace of what is about to be overwritten. */
+void require_report(void)
+{
+	/* A pipe or a terminal cannot be synced. */
+	if (fflush(stdout) || ferror(stdout) || (fsync(STDOUT_FILENO) && errno != EINVAL))
+		die("cannot write the report, so nothing was changed");
+}
 
 /* Unlike cryptsetup, ask even if standard input is no terminal. */
 void confirm(void)
@@ -12,7 +21,7 @@ void confirm(void)
 	char answer[8] = "", c;
 	size_t length = 0;
 
-	if (fflush(stdout) || fputs("Type YES in capitals to go on: ", stderr) < 0)
+	if (fputs("Type YES in capitals to go on: ", stderr) < 0)
 		die("cannot show the question, so nothing was changed");
 	/* Byte by byte, as a passphrase may follow */
 	while (read(STDIN_FILENO, &c, 1) == 1 && c != '\n')

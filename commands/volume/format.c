@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* gemcrypt-volume format. Whatever can fail without a write to the device comes first. */
 
-#include <fcntl.h>
+#include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 #include "volume.h"
@@ -26,22 +25,31 @@ static void refuse_to_overwrite_inputs(const struct options *opt)
 	}
 }
 
-/* Open the --header, if it exists already. */
-static void open_old_header(struct device *header, uint64_t size)
+/* An open volume keeps no hold on its detached header, so look for it by the UUID. */
+static void refuse_header_in_use(const struct device *dev, bool only_detached)
 {
-	struct stat st;
+	struct crypt_device *cd;
+	char magic[4] = "";
 
-	if (stat(header->path, &st))
+	read_at(dev->fd, magic, sizeof(magic), 0);
+	if (memcmp(magic, "LUKS", sizeof(magic)) || crypt_init(&cd, dev->path))
 		return;
-	if (S_ISREG(st.st_mode)) {
-		header->fd = open(header->path, O_RDWR | O_CLOEXEC);
-		if (header->fd < 0)
-			die_errno("%s", header->path);
+	if (!crypt_load(cd, CRYPT_LUKS, NULL) &&
+	    (!only_detached || crypt_get_data_offset(cd) * SECTOR_SIZE >= dev->size ||
+	     !crypt_get_data_offset(cd)) &&
+	    mapping_exists_for(tables_uuid(crypt_get_uuid(cd), crypt_get_type(cd), "")))
+		errx(STATUS_BUSY, "%s is the header of a volume that is open", dev->path);
+	crypt_free(cd);
+}
+
+/* Claim the --header, if it exists already. */
+static void claim_old_header(struct device *header, uint64_t size)
+{
+	if (access(header->path, F_OK))
 		return;
-	}
 	device_claim(header, header->path, true);
-	device_release(header);
-	if (header->size < size)
+	refuse_header_in_use(header, false);
+	if (header->number && header->size < size)
 		errx(STATUS_WRONG_DEVICE, "%s is too small for the header", header->path);
 }
 
@@ -52,8 +60,7 @@ static struct secret new_volume_key(const struct options *opt, size_t size)
 	if (opt->volume_key_file)
 		return secret_from_file(opt->volume_key_file, 0, size);
 	key = secret_new(size);
-	if (getrandom(key.data, size, 0) != (ssize_t)size)
-		die_errno("cannot draw a key");
+	random_fill(key.data, size);
 	return key;
 }
 
@@ -121,14 +128,19 @@ static void plan(struct luks *luks, const struct options *opt)
 		.layout.block_size = seg->sector_size,
 		.layout.record_size = cipher_record_size(&seg->cipher),
 	};
+	cipher_set_record_size(&seg->cipher, in.layout.record_size);
 	if (integrity_default(&in) || !in.capacity)
 		errx(STATUS_WRONG_DEVICE, "%s is too small", opt->device);
 	luks->vol.integrity = &in;
 	luks->vol.record.layout = in.layout;
 	luks->vol.record.size = luks_wanted_size(luks, opt);
+	luks->vol.record.filled = seg->sector_size;
 }
 
-/* Write all but the sectors. The header comes last, as --resume counts on the rest. */
+/*
+ * Write all but the sectors. The header comes last, as --resume counts on the rest. The very
+ * first sector comes before it, so that the record can say that the format has got that far.
+ */
 static void start(struct luks *luks, const struct options *opt)
 {
 	struct device detached = { .path = opt->header, .fd = -1 };
@@ -139,10 +151,14 @@ static void start(struct luks *luks, const struct options *opt)
 	plan(luks, opt);
 	header_size = min_u64(luks->seg->offset ?: HEADER_SIZE, HEADER_SIZE);
 	if (opt->header)
-		open_old_header(&detached, header_size);
+		claim_old_header(&detached, header_size);
+	refuse_header_in_use(&luks->dev, true);
 	luks->key = new_volume_key(opt, luks->seg->cipher.algorithm->max_key_size);
+	cipher_set_key(&luks->seg->cipher, &luks->key);
 	header = header_create(opt, luks, header_size);
-	tables_rehearse(luks);
+	/* An image may be meant for another machine. A disk is not worth erasing in vain. */
+	if (luks->dev.number)
+		tables_require_cipher(&luks->seg->cipher);
 
 	if (!opt->batch_mode)
 		ask(opt, &luks->dev, &detached);
@@ -150,13 +166,19 @@ static void start(struct luks *luks, const struct options *opt)
 	header_add_keyslot(header, opt, luks, &passphrase);
 	crypt_safe_free(passphrase.data);
 
+	signals_hold();
 	if (opt->header && detached.fd < 0)
 		file_create(&detached, opt->header);
 	if (opt->header)
 		signatures_erase(detached.path, detached.fd);
 	signatures_erase(luks->dev.path, luks->dev.fd);
-	luks_write_journal(luks);
+	if (opt->volume_key_file)
+		fill_wipe_records(luks);
+	luks_write_journal(luks, NULL);
 	luks_write_superblock(luks, luks->vol.record.size);
+	errno = fill_first_sector(luks);
+	if (errno)
+		die_errno("cannot write to %s", opt->device);
 	write_header(opt->header ? &detached : &luks->dev, header, header_size);
 	close(header);
 }
@@ -183,7 +205,7 @@ static bool take_up(struct luks *luks, const struct options *opt)
 	luks_unlock(luks, opt);
 	size = size_stated(vol);
 	if (opt->header)
-		luks_require_key_to_fit(luks, min_u64(vol->record.filled ?: STRIDE, size));
+		luks_require_key_to_fit(luks, size);
 	if (!luks->unfinished) {
 		warnx("the format of %s had finished", opt->device);
 		return false;
@@ -208,11 +230,10 @@ enum status action_format(const struct options *opt)
 		return STATUS_OK;
 
 	size = luks.vol.record.size;
-	device_release(&luks.dev);
-	tables_load_temporary(&luks, size);
-	fill(&luks, opt, mappings_tie(), 0, size);
-	mappings_undo();
-	device_sync(&luks.dev);
+	fill(&luks, opt, opt->resume ? 0 : luks.seg->sector_size, size);
+	errno = fill_mark_end(&luks, size);
+	if (errno)
+		die_errno("cannot write to %s", opt->device);
 	header_record_or_die(&luks, size, 0);
 	header_mark_finished(&luks);
 	luks_forget_key(&luks);

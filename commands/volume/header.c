@@ -188,7 +188,9 @@ void header_mark_finished(const struct luks *luks)
 {
 	struct crypt_device *cd = load_anew(luks);
 
-	if (!cd || crypt_set_label(cd, text("%s", crypt_get_label(cd)), NULL))
+	/* The user may have changed the labels meanwhile. */
+	if (!cd || (!strcmp(crypt_get_subsystem(cd), UNFINISHED) &&
+		    crypt_set_label(cd, text("%s", crypt_get_label(cd)), NULL)))
 		die("cannot mark %s as finished", luks->header);
 	crypt_free(cd);
 }

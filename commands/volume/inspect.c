@@ -23,7 +23,7 @@ static void match(struct mapping *map, void *context)
 	struct stat under = { .st_mode = S_IFBLK }, own;
 
 	if (s->found || map->suspended ||
-	    !starts_with(map->uuid, tables_uuid(s->luks, "LUKS2", "")) ||
+	    !starts_with(map->uuid, tables_uuid(s->luks->uuid, "LUKS2", "")) ||
 	    !active_parse(&s->active, map) || fstat(s->luks->dev.fd, &own))
 		return;
 	under.st_rdev = s->active.device;
@@ -31,19 +31,22 @@ static void match(struct mapping *map, void *context)
 }
 
 /* With no key, a closed volume shows it only by a record of zeros, as on a new disk. */
-static bool end_is_unwritten(const struct integrity *in, const struct search *s, uint64_t size)
+static enum verdict check_end(const struct integrity *in, const struct search *s, uint64_t size)
 {
 	static ALIGNED uint8_t data[MAX_SECTOR_SIZE];
 	size_t sector = in->layout.block_size;
 	uint8_t record[MAX_RECORD_SIZE];
-	struct journal *journal;
+	struct replay replay;
 
 	if (s->found)
-		return mapping_read(mapping_open(s->active.crypt.name, O_RDONLY), sector,
-				    size - sector);
-	journal_load(&journal, in);
-	return !integrity_read(in, journal, size / sector - 1, 1, data, record) &&
-	       is_zero(record, in->layout.record_size);
+		return mapping_check(mapping_open(s->active.crypt.name, O_RDONLY), sector,
+				     size - sector);
+	if (integrity_read(in, size / sector - 1, 1, data, record))
+		return SECTOR_UNREADABLE;
+	if (!is_zero(record, in->layout.record_size))
+		return SECTOR_PASSES;
+	replay_plan(&replay, in, NULL);
+	return replay_find(&replay, size / sector - 1) ? SECTOR_PASSES : SECTOR_FAILS;
 }
 
 enum status action_inspect(const struct options *opt)
@@ -53,16 +56,17 @@ enum status action_inspect(const struct options *opt)
 	uint64_t recorded, size;
 	struct integrity in;
 	const char *problem;
+	enum verdict end;
 
 	crypt_metadata_locking(NULL, 0);	/* or loading the header may write to it */
-	device_open(&luks.dev, opt->device);
+	device_open(&luks.dev, opt->device, false);
 	luks_load(&luks, opt->header ?: opt->device);
 	in = (struct integrity){
 		.fd = luks.dev.fd,
 		.offset = luks.seg->offset,
 		.device_size = luks.dev.size,
 	};
-	problem = integrity_load(&in);
+	problem = integrity_load(&in) ?: integrity_check_padding(&in);
 	if (problem && luks.dev.size <= in.offset)
 		errx(STATUS_WRONG_DEVICE, "%s is only a header", opt->device);
 	if (problem || luks.unfinished) {
@@ -75,8 +79,7 @@ enum status action_inspect(const struct options *opt)
 	recorded = luks.vol.record.size;
 	size = recorded;
 	if (!recorded || cipher_suits_cryptsetup(&luks.seg->cipher)) {
-		/* Asking device-mapper would load it. */
-		if (!access("/sys/class/misc/device-mapper", F_OK))
+		if (mapping_exists_for(tables_uuid(luks.uuid, "LUKS2", "")))
 			mappings_for_each(match, &s);
 		size = s.found ? s.active.crypt.size : in.stated_size;
 	}
@@ -85,7 +88,17 @@ enum status action_inspect(const struct options *opt)
 		       "if the device was made smaller, undo that; if not, run gemcrypt-volume repair\n");
 		return STATUS_DAMAGED;
 	}
-	if (size > recorded && (recorded || end_is_unwritten(&in, &s, size))) {
+	end = size > recorded && recorded ? SECTOR_FAILS : check_end(&in, &s, size);
+	if (end == SECTOR_UNREADABLE) {
+		printf("its last sector cannot be read\nopen it, and run gemcrypt-volume scrub\n");
+		return STATUS_DAMAGED;
+	}
+	if (end == SECTOR_FAILS && size == recorded) {
+		printf("its last sector is damaged, or its header is that of a copy which has grown\n"
+		       "open it, and run gemcrypt-volume scrub\n");
+		return STATUS_DAMAGED;
+	}
+	if (end == SECTOR_FAILS) {
 		printf("it seems to have grown by sectors that were never written\n"
 		       "open it without mounting, and run gemcrypt-volume scrub --erase, then resize\n");
 		return STATUS_DAMAGED;

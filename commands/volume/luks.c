@@ -2,6 +2,7 @@
 /* From a header and a device to a volume that can be read, and dm-integrity's metadata */
 
 #include <stdlib.h>
+#include <sys/utsname.h>
 
 #include "volume.h"
 
@@ -50,11 +51,12 @@ void luks_load(struct luks *luks, const char *header)
 
 	luks->cd = cd;
 	luks->uuid = crypt_get_uuid(cd);
-	luks->unfinished = !strcmp(crypt_get_subsystem(cd) ?: "", UNFINISHED);
 	luks->seg->offset = crypt_get_data_offset(cd) * SECTOR_SIZE;
 	luks->seg->iv_offset = crypt_get_iv_offset(cd);
 	luks->seg->sector_size = crypt_get_sector_size(cd);
 	record_read(&luks->vol.record, cd);
+	luks->unfinished = !strcmp(crypt_get_subsystem(cd) ?: "", UNFINISHED) ||
+			   record_shows_unfinished_format(&luks->vol.record);
 	if (same_file(header, luks->dev.path) &&
 	    !crypt_get_metadata_size(cd, &metadata_size, &keyslots_size) &&
 	    luks->seg->offset < 2 * metadata_size + keyslots_size)
@@ -71,6 +73,15 @@ static void refuse_unprotected_keyslots(const struct luks *luks)
 		errx(STATUS_WRONG_DEVICE, "give your header backup with --header, or %s %d",
 		     "remove the keyslot with cryptsetup luksKillSlot DEVICE", slot);
 	}
+}
+
+/* cryptsetup has newer kernels write the next version, though it means the same here. */
+static bool kernel_takes(const struct integrity *in)
+{
+	struct utsname kernel;
+
+	return in->version <= FIXED_PADDING_VERSION || uname(&kernel) ||
+	       strverscmp(kernel.release, "5.11") >= 0;
 }
 
 /* Get the key, and with it the layout. The journal is not loaded. */
@@ -91,6 +102,8 @@ void luks_unlock(struct luks *luks, const struct options *opt)
 		errx(STATUS_WRONG_DEVICE,
 		     "%s is damaged, or is not this header's device: it %s, and no sector passes its tag in any layout",
 		     luks->dev.path, problem);
+	if (!luks->vol.bad_superblock && !kernel_takes(luks->vol.integrity))
+		luks->vol.bad_superblock = "has a dm-integrity superblock that is too new for this kernel";
 }
 
 /* The kernel would believe a wrong superblock, and format a device that had none. */
@@ -105,9 +118,27 @@ void luks_require_superblock(const struct luks *luks)
 /* Nothing else ties a header to its device, and a write under another key destroys data. */
 void luks_require_key_to_fit(const struct luks *luks, uint64_t size)
 {
-	if (!key_fits(&luks->vol, size))
+	switch (volume_check_key(&luks->vol, min_u64(size, luks->vol.integrity->capacity))) {
+	case SECTOR_PASSES:
+		break;
+	case SECTOR_FAILS:
 		errx(STATUS_WRONG_DEVICE, "the key in %s does not fit the data on %s", luks->header,
 		     luks->dev.path);
+	case SECTOR_UNREADABLE:
+		errx(STATUS_WRONG_DEVICE, "no sector of %s can be read", luks->dev.path);
+	}
+}
+
+/* The size is known or guessed. Exit if the disk would not tell it. */
+struct size luks_find_size(const struct luks *luks, bool thorough)
+{
+	struct size size = size_find(&luks->vol, thorough);
+
+	if (size.certainty == SIZE_UNREADABLE)
+		errx(STATUS_WRONG_DEVICE,
+		     "%s cannot be read past byte %" PRIu64 " of the volume, which may go on there. Try again, or copy the data out with gemcrypt-rescue",
+		     luks->dev.path, size.bytes);
+	return size;
 }
 
 void luks_require_room(const struct luks *luks, uint64_t size)
@@ -128,24 +159,50 @@ uint64_t luks_wanted_size(const struct luks *luks, const struct options *opt)
 	uint64_t capacity = luks->vol.integrity->capacity;
 
 	if (opt->device_size && cipher_suits_cryptsetup(&luks->seg->cipher))
-		die("--device-size does not go with %s: cryptsetup opens such a volume, %s",
-		    luks->seg->cipher.algorithm->name, "and would take the whole device for it");
+		die("--device-size does not go with %s: cryptsetup opens such a volume, and would take the whole device for it",
+		    luks->seg->cipher.algorithm->name);
 	if (opt->device_size > capacity)
 		errx(STATUS_WRONG_DEVICE, "%s has room for a volume of only %" PRIu64 " bytes",
 		     luks->dev.path, capacity);
 	return opt->device_size ?: capacity;
 }
 
-/* Write an empty one. */
-void luks_write_journal(const struct luks *luks)
+static uint8_t *new_section(const struct integrity *in)
 {
-	const struct integrity *in = luks->vol.integrity;
 	uint8_t *bytes = aligned_alloc(MAX_SECTOR_SIZE, in->section_size);
 
 	if (!bytes)
 		die("out of memory");
+	return bytes;
+}
+
+/*
+ * Overwrite the journal's first list. A note that is under way comes with zeros, and not with
+ * an empty list: if only a part of it arrived, that must count as damage.
+ */
+void luks_write_note(const struct luks *luks, const struct note *note)
+{
+	const struct integrity *in = luks->vol.integrity;
+	uint8_t *bytes = new_section(in);
+
+	journal_make_empty(in, 0, bytes);
+	if (note->under_way)
+		memset(bytes, 0, LIST_SIZE);
+	journal_put_note(bytes, note);
+	device_write(&luks->dev, bytes, LIST_SIZE, in->journal_offset);
+	free(bytes);
+}
+
+/* Write an empty journal, with a @note or NULL. */
+void luks_write_journal(const struct luks *luks, const struct note *note)
+{
+	const struct integrity *in = luks->vol.integrity;
+	uint8_t *bytes = new_section(in);
+
 	for (uint32_t section = 0; section < in->layout.sections; section++) {
 		journal_make_empty(in, section, bytes);
+		if (note && !section)
+			journal_put_note(bytes, note);
 		device_write(&luks->dev, bytes, in->section_size,
 			     in->journal_offset + (uint64_t)section * in->section_size);
 	}

@@ -2,7 +2,6 @@
 /* gemcrypt-volume: see volume.h for how the parts fit, and gemcrypt-volume(8) for its use */
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "unlock.h"
 
@@ -13,8 +12,9 @@ int main(int argc, char **argv)
 
 	program_start();
 	action = attach_parse(&opt, argv) ?: options_parse(&opt, argc, argv);
-	if (geteuid())
-		errx(STATUS_DENIED, "this needs root");
+	if (opt.batch_mode)
+		progress_disable();
+	atexit(signals_release);
 	atexit(mappings_undo);
 	return action(&opt);
 }

@@ -9,8 +9,9 @@
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <libdevmapper.h>
-#include <signal.h>
+#include <stdio.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -18,15 +19,12 @@
 
 #define UDEV_HIDDEN	(DM_UDEV_DISABLE_SUBSYSTEM_RULES_FLAG | DM_UDEV_DISABLE_DISK_RULES_FLAG | \
 			 DM_UDEV_DISABLE_OTHER_RULES_FLAG)
+#define DM_UUID_LEN	129
 #define MAX_PROVISIONAL	2
 #define SAMPLES		16
 
-static const int endings[] = { SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, 0 };
-static sigset_t held_signals;
-
 static const char *provisional[MAX_PROVISIONAL];	/* each lies on the one before */
 static size_t count;
-static int tie = -1;
 
 /* Our callers' messages say more than "ioctl failed". */
 static void log_nothing(int level, const char *file, int line, int error, const char *format, ...)
@@ -37,6 +35,8 @@ static struct dm_task *task_new(int type, const char *name)
 {
 	struct dm_task *task;
 
+	if (geteuid())
+		errx(STATUS_DENIED, "this needs root");
 	/* libcryptsetup resets this whenever it has used the library. */
 	dm_log_with_errno_init(log_nothing);
 	task = dm_task_create(type);
@@ -67,29 +67,6 @@ static int task_finish_with_udev(struct dm_task *task, uint16_t udev_flags)
 	return error;
 }
 
-static void hold_signals(void)
-{
-	struct sigaction action;
-
-	sigemptyset(&held_signals);
-	for (const int *sig = endings; *sig; sig++)
-		if (!sigaction(*sig, NULL, &action) && action.sa_handler != SIG_IGN)
-			sigaddset(&held_signals, *sig);
-	sigprocmask(SIG_BLOCK, &held_signals, NULL);
-}
-
-/* Is a signal waiting to end the program? */
-bool mappings_interrupted(void)
-{
-	sigset_t pending;
-
-	sigpending(&pending);
-	for (const int *sig = endings; *sig; sig++)
-		if (sigismember(&pending, *sig))
-			return true;
-	return false;
-}
-
 /* Make a provisional device, which has no table yet. */
 dev_t mapping_create(const char *name, const char *uuid)
 {
@@ -98,7 +75,7 @@ dev_t mapping_create(const char *name, const char *uuid)
 
 	assert(count < MAX_PROVISIONAL);
 	if (!count)
-		hold_signals();
+		signals_hold();
 	if (!dm_task_set_uuid(task, uuid) || !dm_task_run(task) || !dm_task_get_info(task, &info))
 		errx(dm_task_get_errno(task) == EBUSY ? STATUS_BUSY : STATUS_FAILED,
 		     "cannot create /dev/mapper/%s: %s", name, strerror(dm_task_get_errno(task)));
@@ -107,24 +84,38 @@ dev_t mapping_create(const char *name, const char *uuid)
 	return makedev(info.major, info.minor);
 }
 
-/*
- * Give a device its table, or a new one. Return 0, or why the kernel refused. A single
- * call suspends, swaps and resumes, so being killed never leaves a device suspended.
- */
-int mapping_load(const char *name, uint32_t flags, uint64_t size, const char *target,
-		 const char *table)
+/* Give a device the table that mapping_resume() will put to use. Return 0, or why not. */
+int mapping_prepare(const char *name, uint32_t flags, uint64_t size, const char *target,
+		    const char *table)
 {
 	struct dm_task *task = task_new(DM_DEVICE_RELOAD, name);
-	int error;
 
 	if (flags & CRYPT_ACTIVATE_READONLY)
 		dm_task_set_ro(task);
 	if (!dm_task_add_target(task, 0, size / SECTOR_SIZE, target, table))
 		die("out of memory");
-	error = task_finish(task);
-	if (error)
-		return error;
-	task = task_new(DM_DEVICE_RESUME, name);
+	return task_finish(task);
+}
+
+/* Take that table back. */
+void mapping_abandon(const char *name)
+{
+	task_finish(task_new(DM_DEVICE_CLEAR, name));
+}
+
+int mapping_suspend(const char *name)
+{
+	struct dm_task *task = task_new(DM_DEVICE_SUSPEND, name);
+
+	dm_task_skip_lockfs(task);
+	return task_finish(task);
+}
+
+/* If the device is running, this one call suspends it, swaps its tables and resumes it. */
+int mapping_resume(const char *name, uint32_t flags)
+{
+	struct dm_task *task = task_new(DM_DEVICE_RESUME, name);
+
 	dm_task_skip_lockfs(task);
 	return task_finish_with_udev(task, flags & CRYPT_ACTIVATE_PRIVATE ? UDEV_HIDDEN : 0);
 }
@@ -147,65 +138,37 @@ int mapping_open(const char *name, int flags)
 	return fd;
 }
 
-/* Read one sector. Return 0 or an errno, which is EILSEQ if it fails its tag. */
-int mapping_read(int fd, size_t sector_size, uint64_t pos)
+/* Have the kernel read one sector. */
+enum verdict mapping_check(int fd, size_t sector_size, uint64_t pos)
 {
 	static ALIGNED uint8_t sector[MAX_SECTOR_SIZE];
+	int error = read_at(fd, sector, sector_size, pos);
 
-	return read_at(fd, sector, sector_size, pos);
+	return !error ? SECTOR_PASSES : error == EILSEQ ? SECTOR_FAILS : SECTOR_UNREADABLE;
 }
 
 /* Once dm-integrity has failed to write, it fails all reads too, and nothing else shows it. */
 bool mapping_is_dead(const char *name, size_t sector_size, uint64_t size)
 {
-	int fd = mapping_open(name, O_RDONLY), error = EIO;
+	uint64_t sectors = size / sector_size;
+	int fd = mapping_open(name, O_RDONLY);
+	bool dead = true;
 
-	for (int i = 0; i < SAMPLES && error && error != EILSEQ; i++)
-		error = mapping_read(fd, sector_size,
-				     size / sector_size * i / SAMPLES * sector_size);
+	for (int i = 0; dead && i <= SAMPLES; i++)
+		dead = mapping_check(fd, sector_size, (sectors - 1) * i / SAMPLES * sector_size) ==
+		       SECTOR_UNREADABLE;
 	close(fd);
-	return error && error != EILSEQ;
-}
-
-/*
- * Open the topmost provisional device for direct writes, and have the kernel remove
- * them all once it is closed. Then not even SIGKILL leaves them behind.
- */
-int mappings_tie(void)
-{
-	tie = mapping_open(provisional[count - 1], O_WRONLY);
-	for (size_t i = 0; i < count; i++) {
-		struct dm_task *task = task_new(DM_DEVICE_REMOVE, provisional[i]);
-
-		dm_task_deferred_remove(task);
-		task_finish_with_udev(task, 0);
-	}
-	return tie;
-}
-
-/* The kernel would remove them in its own time, and we must know when they are gone. */
-static void untie(void)
-{
-	for (size_t i = 0; i < count; i++) {
-		struct dm_task *task = task_new(DM_DEVICE_TARGET_MSG, provisional[i]);
-
-		dm_task_set_message(task, "@cancel_deferred_remove");
-		task_finish(task);
-	}
-	close(tie);
-	tie = -1;
+	return dead;
 }
 
 void mappings_keep(void)
 {
 	count = 0;
-	sigprocmask(SIG_UNBLOCK, &held_signals, NULL);
+	signals_release();
 }
 
 void mappings_undo(void)
 {
-	if (tie >= 0)
-		untie();
 	while (count) {
 		int error = mapping_remove(provisional[--count]);
 
@@ -265,9 +228,30 @@ bool mapping_find(struct mapping *map, const char *name, dev_t number)
 		map->readonly = info.read_only;
 		map->suspended = info.suspended;
 		map->in_use = info.open_count;
+		map->has_next_table = info.inactive_table;
 	}
 	dm_task_destroy(task);
 	return info.exists;
+}
+
+/* This asks sysfs, so it needs no root, and does not load device-mapper. */
+bool mapping_exists_for(const char *uuid_prefix)
+{
+	char uuid[DM_UUID_LEN + 1];
+	bool found = false;
+	glob_t paths;
+
+	if (glob("/sys/block/dm-*/dm/uuid", 0, NULL, &paths))
+		return false;
+	for (size_t i = 0; i < paths.gl_pathc && !found; i++) {
+		FILE *file = fopen(paths.gl_pathv[i], "re");
+
+		found = file && fgets(uuid, sizeof(uuid), file) && starts_with(uuid, uuid_prefix);
+		if (file)
+			fclose(file);
+	}
+	globfree(&paths);
+	return found;
 }
 
 void mappings_for_each(void (*visit)(struct mapping *map, void *context), void *context)

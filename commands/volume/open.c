@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* gemcrypt-volume open. Loading a table makes the kernel write, so the checks come first. */
 
-#include <stdlib.h>
+#include <errno.h>
 
 #include "volume.h"
 
@@ -21,40 +21,44 @@ static void refuse_if_taken(const char *name)
 		errx(STATUS_BUSY, "/dev/mapper/%s exists already", name);
 }
 
-static void load_journal(struct luks *luks)
+static void require_sound_journal(const struct luks *luks)
 {
-	const char *path = luks->dev.path;
-	struct journal *journal;
-	const char *problem = journal_load(&journal, luks->vol.integrity) ?:
-			      replay_obstacle(luks, journal);
+	struct replay *replay = luks->vol.replay;
 
-	if (problem)
+	if (replay->problem)
 		errx(STATUS_WRONG_DEVICE,
 		     "%s %s. Mend it with gemcrypt-volume repair, or copy its data out with gemcrypt-rescue --skip-unreadable",
-		     path, problem);
-	if (luks->dev.readonly && replay_is_pending(luks, journal))
+		     luks->dev.path, replay->problem);
+	if (luks->dev.readonly && !replay_is_done(replay))
 		errx(STATUS_WRONG_DEVICE,
 		     "%s is write-protected, and its journal has writes that must be replayed. Open a writable snapshot, or copy the data out with gemcrypt-rescue",
-		     path);
-	luks->vol.journal = journal;
-	volume_forget();
+		     luks->dev.path);
 }
 
 static uint64_t find_size(const struct luks *luks)
 {
 	const struct volume *vol = &luks->vol;
-	uint64_t size = size_find(vol, false), stated = size_stated(vol);
+	uint64_t stated = size_stated(vol);
+	struct size size;
 
 	if (!stated)
 		errx(STATUS_WRONG_DEVICE,
 		     "%s has a damaged dm-integrity superblock, which gives no size. Mend it with gemcrypt-volume repair",
 		     vol->path);
-	luks_require_room(luks, size);
-	if (size > stated)
+	size = luks_find_size(luks, false);
+	if (size.certainty == SIZE_GUESSED)
+		errx(STATUS_WRONG_DEVICE,
+		     "%s goes on past the %" PRIu64 " bytes that are recorded, and nothing says how far. Give a newer header, or run gemcrypt-volume repair",
+		     vol->path, stated);
+	luks_require_room(luks, size.bytes);
+	if (size.bytes > stated)
 		warnx("%s has data past the %" PRIu64 " bytes that its %s gives, so all %" PRIu64
 		      " are opened; gemcrypt-volume repair corrects the record", vol->path, stated,
-		      vol->record.size ? "header" : "dm-integrity superblock", size);
-	return size;
+		      vol->record.size ? "header" : "dm-integrity superblock", size.bytes);
+	else if (size.bytes < stated)
+		warnx("%s is a copy from before the resize that its header records, and has %" PRIu64 " bytes",
+		      vol->path, size.bytes);
+	return size.bytes;
 }
 
 /*
@@ -66,18 +70,13 @@ static void add_record(struct luks *luks, const struct options *opt, uint64_t si
 	bool enlarged = size < luks->vol.integrity->capacity;
 	int error = 0;
 
-	if (!volume_passes(&luks->vol, size - 1)) {
-		warnx("the last sector of %s cannot be read, so the volume may have grown %s",
-		      opt->device, "by sectors that were never written: run gemcrypt-volume scrub");
-		return;
-	}
 	if (!opt->header && !luks->dev.readonly && (enlarged || !opt->readonly))
 		error = header_record(luks, size, 0);
 	if (error)
 		warnx("cannot record the volume's size in %s: %s", luks->header, strerror(error));
 	if (enlarged && !luks->vol.record.size && !luks->dev.readonly)
-		warnx("%s has been enlarged, and the volume will grow by sectors that cannot be %s",
-		      opt->device, "read: run gemcrypt-volume resize before you close it");
+		warnx("%s has been enlarged, and the volume will grow by sectors that cannot be read: run gemcrypt-volume resize before you close it",
+		      opt->device);
 }
 
 static uint32_t choose_flags(const struct luks *luks, const struct options *opt)
@@ -89,14 +88,37 @@ static uint32_t choose_flags(const struct luks *luks, const struct options *opt)
 	if (opt->readonly)
 		return flags | CRYPT_ACTIVATE_READONLY;
 	if (flags & CRYPT_ACTIVATE_NO_JOURNAL)
-		warnx("WARNING: %s has its journal off, so a crash or a power cut can destroy %s",
-		      opt->name, "any sector that is being written, and its old contents with it");
+		warnx("WARNING: %s has its journal off, so a crash or a power cut can destroy any sector that is being written, and its old contents with it",
+		      opt->name);
 	return flags;
+}
+
+/*
+ * The kernel would replay a torn entry over a good sector. And with its journal off, it would
+ * change the volume and yet leave a repair's note, which says that nothing has changed.
+ */
+static void tidy_journal(const struct luks *luks, uint32_t flags)
+{
+	struct replay *replay = luks->vol.replay;
+
+	if (replay->torn) {
+		errno = replay_drop_torn(replay);
+		if (errno)
+			die_errno("cannot drop a torn write from the journal of %s", luks->dev.path);
+		device_sync(&luks->dev);
+	} else if (flags & CRYPT_ACTIVATE_NO_JOURNAL && !(flags & CRYPT_ACTIVATE_READONLY) &&
+		   !replay->count && !is_zero(replay->journal.note.id, NOTE_ID_SIZE)) {
+		errno = journal_drop_entry(&replay->journal, 0);
+		if (errno)
+			die_errno("cannot write to %s", luks->dev.path);
+		device_sync(&luks->dev);
+	}
 }
 
 enum status action_open(const struct options *opt)
 {
 	struct luks luks = {};
+	uint32_t flags;
 	uint64_t size;
 
 	refuse_if_taken(opt->name);
@@ -117,23 +139,30 @@ enum status action_open(const struct options *opt)
 
 	luks_unlock(&luks, opt);
 	luks_require_superblock(&luks);
-	load_journal(&luks);
-	size = find_size(&luks);
+	volume_load_journal(&luks.vol);
 	/* With a record, every sector has been written. */
 	if (opt->header || (luks.vol.record.size && !luks.unfinished))
-		luks_require_key_to_fit(&luks, size);
-	if (!luks.vol.record.size && !luks.unfinished)
+		luks_require_key_to_fit(&luks, luks.vol.integrity->capacity);
+	require_sound_journal(&luks);
+	size = find_size(&luks);
+	if (!luks.unfinished && volume_check(&luks.vol, size - 1) != SECTOR_PASSES &&
+	    !size_is_marked(&luks.vol, size))
+		warnx("the last sector of %s cannot be read, so the volume may have grown by sectors that were never written: run gemcrypt-volume scrub",
+		      opt->device);
+	else if (!luks.unfinished && !luks.vol.record.size)
 		add_record(&luks, opt, size);
 
-	device_release(&luks.dev);
-	tables_load(&luks, opt->name, choose_flags(&luks, opt), size);
+	flags = choose_flags(&luks, opt);
+	tidy_journal(&luks, flags);
+	device_hand_over(&luks.dev);
+	tables_load(&luks, opt->name, flags, size);
 	luks_forget_key(&luks);
 	if (mapping_is_dead(opt->name, luks.seg->sector_size, size))
 		die("the kernel could not write to %s, which %s, and now fails every read. %s",
 		    opt->device, luks.dev.readonly ? "is write-protected" :
 		    "may be a full thin volume or a failing disk",
 		    "Mend that, or copy the data out with gemcrypt-rescue");
-	if (mappings_interrupted())
+	if (signals_are_waiting())
 		die("interrupted");
 	mappings_keep();
 	crypt_free(luks.cd);

@@ -53,6 +53,7 @@ static const char help[] =
 "      --erase               overwrite the sectors that fail their tags with zeros\n"
 "For repair:\n"
 "      --undo-file FILE      save what is overwritten in FILE\n"
+"      --undo FILE           put that back, if the volume has not changed since\n"
 "\n"
 "      --help, --version\n"
 "\n"
@@ -88,6 +89,7 @@ static const struct option long_options[] = {
 	{ "resume",			no_argument,		NULL, 'R' },
 	{ "erase",			no_argument,		NULL, 'E' },
 	{ "undo-file",			required_argument,	NULL, 'U' },
+	{ "undo",			required_argument,	NULL, 'u' },
 	{ "help",			no_argument,		NULL, 'h' },
 	{ "version",			no_argument,		NULL, 'V' },
 	{}
@@ -101,6 +103,7 @@ static const uint32_t activation_flags[] = {
 };
 
 #define KEY_OPTIONS	"delkHqTa"
+#define UNDO_OPTIONS	"uHq"
 
 static const struct action {
 	const char *name;
@@ -114,7 +117,7 @@ static const struct action {
 	{ "status",	action_status,	false,	true,	"q" },
 	{ "resize",	action_resize,	false,	true,	KEY_OPTIONS "z" },
 	{ "scrub",	action_scrub,	false,	true,	"qE" },
-	{ "repair",	action_repair,	true,	false,	KEY_OPTIONS "U" },
+	{ "repair",	action_repair,	true,	false,	KEY_OPTIONS "Uu" },
 	{ "inspect",	action_inspect,	true,	false,	"qH" },
 	{}
 };
@@ -211,6 +214,9 @@ static void set_option(struct options *opt, int letter)
 	case 'U':
 		opt->undo_file = optarg;
 		break;
+	case 'u':
+		opt->undo = optarg;
+		break;
 	case 'h':
 		fputs(help, stdout);
 		exit(STATUS_OK);
@@ -274,6 +280,10 @@ action_fn *options_parse(struct options *opt, int argc, char **argv)
 	if (letter)
 		die("--%s does not go with %s", option_name(letter), action->name);
 
+	letter = given[strspn(given, UNDO_OPTIONS)];
+	if (opt->undo && letter)
+		die("--%s does not go with --undo", option_name(letter));
+
 	if (action->takes_device)
 		opt->device = argv[optind++];
 	if (action->takes_name)
@@ -281,5 +291,5 @@ action_fn *options_parse(struct options *opt, int argc, char **argv)
 	check_values(opt);
 	if (action->run != action_format && opt->volume_key_file && opt->key_file.path)
 		die("give --key-file or --volume-key-file, not both");
-	return action->run;
+	return opt->undo ? action_undo : action->run;
 }

@@ -3,10 +3,9 @@
  * gemcrypt-volume resize. The order of its steps keeps the volume whole, at one size or
  * the other, wherever the power is cut:
  *
- * 1. Record the old size, as step 2 takes it out of the superblock.
- * 2. Lengthen dm-integrity's table.
- * 3. Write the new sectors through a second dm-crypt table, the first of them last.
- *    From then on the tags show the new size: see common/size.c.
+ * 1. Record the old size, and that a resize has begun.
+ * 2. Write the new sectors, out of the kernel's sight.
+ * 3. Move the end mark, and lengthen dm-integrity's table. The volume has now grown.
  * 4. Record the new size.
  * 5. Lengthen the volume's own table.
  */
@@ -21,17 +20,14 @@
 
 #include "volume.h"
 
-/* Where udev looks for signatures */
-#define PROBED_END	(1 << 20)
-
 /* A loop device does not notice that its file has grown. */
 static void open_device(struct device *dev, dev_t number)
 {
-	device_open(dev, device_path(number));
+	device_open(dev, device_path(number), true);
 	if (major(number) != LOOP_MAJOR || ioctl(dev->fd, LOOP_SET_CAPACITY))
 		return;
 	close(dev->fd);
-	device_open(dev, dev->path);
+	device_open(dev, dev->path, true);
 }
 
 static void load(struct luks *luks, const struct active *active, const struct options *opt)
@@ -40,73 +36,77 @@ static void load(struct luks *luks, const struct active *active, const struct op
 	if (!active->offset && !opt->header)
 		errx(STATUS_WRONG_DEVICE, "%s has a detached header: give --header", opt->name);
 	luks_load(luks, opt->header ?: luks->dev.path);
-	if (!starts_with(active->crypt.uuid, tables_uuid(luks, "LUKS2", "")))
+	if (!starts_with(active->crypt.uuid, tables_uuid(luks->uuid, "LUKS2", "")))
 		errx(STATUS_WRONG_DEVICE, "%s is not the header of %s", luks->header, opt->name);
 	if (luks->unfinished)
-		errx(STATUS_WRONG_DEVICE, "the formatting of %s was cut short: close it, and %s",
-		     opt->name, "run gemcrypt-volume format --resume");
+		errx(STATUS_WRONG_DEVICE,
+		     "the formatting of %s was cut short: close it, and run gemcrypt-volume format --resume",
+		     opt->name);
 	luks_unlock(luks, opt);
 	luks_require_superblock(luks);
 	luks_require_key_to_fit(luks, active->crypt.size);
 }
 
-/* Unless the record vouches for all that is mapped, try the sectors that are written last. */
+/*
+ * The size that is mapped is about to be recorded, and built on. Unless a mark vouches for it,
+ * try the sectors that a volume which grew by itself would never have had written.
+ */
 static void refuse_if_grown(const struct luks *luks, const struct active *active, int fd)
 {
 	uint64_t size = active->crypt.size, recorded = luks->vol.record.size;
 	size_t sector = active->sector_size;
+	enum verdict verdict;
 
-	if (recorded < size && (mapping_read(fd, sector, size - sector) ||
-				(recorded && mapping_read(fd, sector, recorded))))
+	if (size_is_marked(&luks->vol, size))
+		return;
+	verdict = mapping_check(fd, sector, size - sector);
+	if (verdict == SECTOR_PASSES && recorded && recorded < size)
+		verdict = mapping_check(fd, sector, recorded);
+	if (verdict == SECTOR_FAILS)
 		errx(STATUS_DAMAGED,
 		     "%s seems to have grown by sectors that were never written. Unmount it, run gemcrypt-volume scrub --erase, and then this again",
+		     active->crypt.name);
+	if (verdict == SECTOR_UNREADABLE)
+		errx(STATUS_DAMAGED, "the end of %s cannot be read: run gemcrypt-volume scrub",
 		     active->crypt.name);
 }
 
 /*
- * Return the size that the next open would find, which is more than is mapped if a resize
- * was killed in its last steps. The sector at @new must fail, or it would find more again.
+ * Return where the new sectors start. That is past the @old size if an earlier resize was
+ * killed after step 3. The header's record is no guide, as it may be a larger copy's.
  */
-static uint64_t find_start(struct luks *luks, uint64_t new)
+static uint64_t find_start(const struct volume *vol, uint64_t old, uint64_t new)
 {
-	const struct volume *vol = &luks->vol;
-	uint64_t start = vol->record.size;
+	enum verdict beyond = SECTOR_FAILS;
+	uint64_t start = old;
 
-	volume_forget();
-	if (start < new && volume_passes(vol, start))
-		start = size_written(vol, start);
-	if (new < vol->integrity->capacity && (start > new || volume_passes(vol, new)))
-		die("%s was written further than that before: give --device-size %" PRIu64 " %s",
-		    vol->path, round_up(size_written(vol, new), MAX_SECTOR_SIZE), "or more");
-	if (start > vol->record.size)
-		header_record_or_die(luks, start, 0);
-	return start;
-}
-
-static void fill_new_part(struct luks *luks, const struct options *opt, uint64_t old, uint64_t new)
-{
-	uint64_t second = old + luks->seg->sector_size, end = new;
-	int fd = mappings_tie();
-
-	/* cryptsetup will open it at the new size from now on, and udev must get to read that. */
-	if (cipher_suits_cryptsetup(&luks->seg->cipher)) {
-		end -= min_u64(new - second, PROBED_END);
-		fill_quietly(luks, opt, fd, end, new);
+	if (volume_check(vol, old) == SECTOR_PASSES) {
+		start = size_written(vol, old);
+		start = size_is_marked(vol, start) ? start : old;
 	}
-	fill(luks, opt, fd, second, end);
-	fill_quietly(luks, opt, fd, old, second);
-	mappings_undo();
+	/* The new end mark takes the place of this sector's record. */
+	if (new < vol->integrity->capacity)
+		beyond = volume_check(vol, new);
+	if (start > new || beyond == SECTOR_PASSES)
+		die("%s was written further than that before: give --device-size %" PRIu64 " or more",
+		    vol->path, round_up(size_written(vol, new), MAX_SECTOR_SIZE));
+	if (beyond == SECTOR_UNREADABLE)
+		die("the sector at byte %" PRIu64 " of %s cannot be read: give another --device-size",
+		    new, vol->path);
+	return start;
 }
 
 enum status action_resize(const struct options *opt)
 {
 	struct flock lock = { .l_type = F_WRLCK };
 	struct luks luks = {};
+	struct growth growth = { .luks = &luks };
+	const struct size_record *record = &luks.vol.record;
 	struct active active;
-	uint64_t old, new, start;
+	uint64_t old, start;
+	enum status status;
 	int fd;
 
-	tables_sweep();
 	active_require(&active, opt->name);
 	if (active.crypt.readonly)
 		errx(STATUS_WRONG_DEVICE, "%s is open read-only", opt->name);
@@ -118,27 +118,32 @@ enum status action_resize(const struct options *opt)
 
 	load(&luks, &active, opt);
 	old = active.crypt.size;
-	new = luks_wanted_size(&luks, opt);
-	if (new < old || new < luks.vol.record.size)
-		die("%s has %" PRIu64 " bytes, and a volume cannot shrink", opt->name,
-		    old > luks.vol.record.size ? old : luks.vol.record.size);
+	growth.size = luks_wanted_size(&luks, opt);
+	if (growth.size < old)
+		die("%s has %" PRIu64 " bytes, and a volume cannot shrink", opt->name, old);
 	refuse_if_grown(&luks, &active, fd);
-	if (luks.vol.record.size < old)
-		header_record_or_die(&luks, old, 0);
-	if (new == old) {
+	if (growth.size == old) {
+		if (record->size < old)
+			header_record_or_die(&luks, old, 0);
 		warnx("%s has %" PRIu64 " bytes already%s", opt->name, old,
 		      opt->device_size ? "" : ", which is all that its device has room for");
 		return STATUS_OK;
 	}
 
-	tables_resize_tags(&active, new);
-	start = find_start(&luks, new);
-	if (start < new) {
-		tables_add_helper(&luks, &active, new);
-		fill_new_part(&luks, opt, start, new);
+	start = find_start(&luks.vol, old, growth.size);
+	if (start < growth.size) {
+		if (record->size != start || record->filled <= start)
+			header_record_or_die(&luks, start, start + active.sector_size);
+		fill_beyond(&luks, opt, start, growth.size);
+		header_record_or_die(&luks, start, growth.size);
+		growth.uncommitted = true;
 	}
-	header_record_or_die(&luks, new, 0);
-	tables_resize(&luks, &active, new);
+	status = reload_tags(&active, &growth);
+	if (status)
+		return status;
+	header_record_or_die(&luks, growth.size, 0);
+	tables_resize(&luks, &active, growth.size);
+	active_require_life(&active);
 	luks_forget_key(&luks);
 	return STATUS_OK;
 }

@@ -3,19 +3,15 @@
 
 #include <errno.h>
 #include <linux/keyctl.h>
-#include <signal.h>
-#include <stdio.h>
+#include <spawn.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "volume.h"
 
-/* dm-integrity's journal and first run of tags take less than this on a small device. */
-#define TRIAL_SIZE	(4 << 20)
-
-/* The UUID of a device that one process has made for its own use */
-#define TEMPORARY	"CRYPT-TEMP-gemcrypt-"
+#define MODULE_IN_SYSFS	"/sys/module/gemcrypt"
 
 static const struct {
 	uint32_t flag;
@@ -28,42 +24,14 @@ static const struct {
 	{ CRYPT_ACTIVATE_HIGH_PRIORITY,			"high_priority" },
 };
 
-static const char *temporary_name(void)
-{
-	return text("gemcrypt-%d", getpid());
-}
-
-static void remove_if_orphaned(struct mapping *map, void *unused)
-{
-	int pid;
-
-	if (sscanf(map->uuid, TEMPORARY "%d", &pid) != 1 ||
-	    (pid != getpid() && (!kill(pid, 0) || errno != ESRCH)))
-		return;
-	mapping_remove(text("gemcrypt-%d", pid));
-	mapping_remove(text("gemcrypt-%d" TAGS_SUFFIX, pid));
-}
-
-/* Remove the temporary devices of commands that were killed. Call this before making any. */
-void tables_sweep(void)
-{
-	mappings_for_each(remove_if_orphaned, NULL);
-}
-
-const char *tables_uuid(const struct luks *luks, const char *type, const char *name)
+const char *tables_uuid(const char *luks_uuid, const char *type, const char *name)
 {
 	char digits[40] = "", *end = digits;
 
-	for (const char *c = luks->uuid; *c && end < digits + sizeof(digits) - 1; c++)
+	for (const char *c = luks_uuid; *c && end < digits + sizeof(digits) - 1; c++)
 		if (*c != '-')
 			*end++ = *c;
 	return text("CRYPT-%s-%s-%s", type, digits, name);
-}
-
-static dev_t create(const struct luks *luks, const char *type, const char *name, uint32_t flags)
-{
-	return mapping_create(name, flags & CRYPT_ACTIVATE_PRIVATE ? text("CRYPT-TEMP-%s", name) :
-			      tables_uuid(luks, type, name));
 }
 
 static void check_loaded(int error, const char *target)
@@ -76,19 +44,32 @@ static void check_loaded(int error, const char *target)
 /* Failing to load the module and refusing it look the same from here. */
 static _Noreturn void no_cipher(const char *name)
 {
-	if (!access("/sys/module/gemcrypt", F_OK))
-		die("the gemcrypt module that is loaded has no %s(aes): it is too old; %s", name,
-		    "run gemcrypt-check");
-	die("the kernel has no %s(aes): the gemcrypt module is missing, %s; run gemcrypt-check",
-	    name, "or the kernel refused it, as Secure Boot does until its key is enrolled");
+	if (!access(MODULE_IN_SYSFS, F_OK))
+		die("the gemcrypt module that is loaded has no %s(aes): it is too old; run gemcrypt-check",
+		    name);
+	die("the kernel has no %s(aes): the gemcrypt module is missing, or the kernel refused it, as Secure Boot does until its key is enrolled; run gemcrypt-check",
+	    name);
+}
+
+/* Ask for the module by the name that the kernel would use. */
+void tables_require_cipher(const struct cipher *cipher)
+{
+	const char *name = header_algorithm(cipher->algorithm);
+	char *const argv[] = { "/sbin/modprobe", "-q", text("crypto-%s", name), NULL };
+	pid_t child;
+
+	if (access(MODULE_IN_SYSFS, F_OK) && !posix_spawn(&child, argv[0], NULL, NULL, argv, environ))
+		waitpid(child, NULL, 0);
+	if (access(MODULE_IN_SYSFS, F_OK))
+		no_cipher(name);
 }
 
 /*
  * @rest follows the key in the table. The key goes by way of this thread's keyring, so
  * that not even root can read it back.
  */
-static int load_crypt(const struct luks *luks, const char *name, uint32_t flags, uint64_t size,
-		      const char *spec, const char *rest)
+static int prepare_crypt(const struct luks *luks, const char *name, uint32_t flags, uint64_t size,
+			 const char *spec, const char *rest)
 {
 	const char *description = text("cryptsetup:%s-d0", luks->uuid);
 	long key = syscall(SYS_add_key, "logon", description, luks->key.data, luks->key.size,
@@ -97,16 +78,16 @@ static int load_crypt(const struct luks *luks, const char *name, uint32_t flags,
 
 	if (key < 0)
 		die_errno("cannot give the key to the kernel");
-	error = mapping_load(name, flags, size, "crypt",
-			     text("%s :%zu:logon:%s %s", spec, luks->key.size, description, rest));
+	error = mapping_prepare(name, flags, size, "crypt",
+				text("%s :%zu:logon:%s %s", spec, luks->key.size, description, rest));
 	syscall(SYS_keyctl, KEYCTL_UNLINK, key, KEY_SPEC_THREAD_KEYRING);
 	if (error == ENOENT)
 		no_cipher(luks->seg->cipher.algorithm->name);
 	return error;
 }
 
-static int load_new_crypt(const struct luks *luks, const char *name, uint32_t flags,
-			  uint64_t size, dev_t tags)
+static int prepare_new_crypt(const struct luks *luks, const char *name, uint32_t flags,
+			     uint64_t size, dev_t tags)
 {
 	const struct segment *seg = luks->seg;
 	const char *options = text("integrity:%zu:aead sector_size:%zu",
@@ -119,86 +100,51 @@ static int load_new_crypt(const struct luks *luks, const char *name, uint32_t fl
 		options = text("%s %s", options, crypt_options[i].word);
 		count++;
 	}
-	return load_crypt(luks, name, flags, size,
-			  text("capi:%s(aes)-random", header_algorithm(seg->cipher.algorithm)),
-			  text("%" PRIu64 " %u:%u 0 %d %s", seg->iv_offset, major(tags),
-			       minor(tags), count, options));
-}
-
-static void load_both(const struct luks *luks, const char *name, uint32_t flags, uint64_t size,
-		      dev_t device, uint64_t offset)
-{
-	const char *tags_name = text("%s" TAGS_SUFFIX, name);
-	dev_t tags = create(luks, "SUBDEV", tags_name, flags);
-	int error;
-
-	/* cryptsetup adds fix_hmac, which changes nothing here, and which Linux 5.10 refuses. */
-	error = mapping_load(tags_name, flags | CRYPT_ACTIVATE_PRIVATE, size, "integrity",
-			     text("%u:%u %" PRIu64 " %zu %c 2 block_size:%zu fix_padding",
-				  major(device), minor(device), offset / SECTOR_SIZE,
-				  cipher_record_size(&luks->seg->cipher),
-				  flags & CRYPT_ACTIVATE_NO_JOURNAL ? 'D' : 'J',
-				  luks->seg->sector_size));
-	check_loaded(error, "integrity");
-
-	create(luks, "LUKS2", name, flags);
-	error = load_new_crypt(luks, name, flags, size, tags);
-	/* A hint about speed must not keep a machine from booting its older kernel. */
-	if (error == EINVAL && flags & CRYPT_ACTIVATE_HIGH_PRIORITY) {
-		warnx("going on without high_priority, which needs Linux 6.10");
-		error = load_new_crypt(luks, name, flags & ~CRYPT_ACTIVATE_HIGH_PRIORITY, size,
-				       tags);
-	}
-	check_loaded(error, "crypt");
+	return prepare_crypt(luks, name, flags, size,
+			     text("capi:%s(aes)-random", header_algorithm(seg->cipher.algorithm)),
+			     text("%" PRIu64 " %u:%u 0 %d %s", seg->iv_offset, major(tags),
+				  minor(tags), count, options));
 }
 
 /* Make the provisional devices @name and @name_dif. */
 void tables_load(const struct luks *luks, const char *name, uint32_t flags, uint64_t size)
 {
-	load_both(luks, name, flags, size, luks->dev.number, luks->seg->offset);
+	const char *tags_name = text("%s" TAGS_SUFFIX, name);
+	dev_t tags = mapping_create(tags_name, tables_uuid(luks->uuid, "SUBDEV", tags_name));
+	int error;
+
+	/* cryptsetup adds fix_hmac, which changes nothing here, and which Linux 5.10 refuses. */
+	error = mapping_prepare(tags_name, flags, size, "integrity",
+				text("%u:%u %" PRIu64 " %zu %c 2 block_size:%zu fix_padding",
+				     major(luks->dev.number), minor(luks->dev.number),
+				     luks->seg->offset / SECTOR_SIZE,
+				     cipher_record_size(&luks->seg->cipher),
+				     flags & CRYPT_ACTIVATE_NO_JOURNAL ? 'D' : 'J',
+				     luks->seg->sector_size));
+	check_loaded(error ?: mapping_resume(tags_name, CRYPT_ACTIVATE_PRIVATE), "integrity");
+
+	mapping_create(name, tables_uuid(luks->uuid, "LUKS2", name));
+	error = prepare_new_crypt(luks, name, flags, size, tags);
+	/* A hint about speed must not keep a machine from booting its older kernel. */
+	if (error == EINVAL && flags & CRYPT_ACTIVATE_HIGH_PRIORITY) {
+		warnx("going on without high_priority, which needs Linux 6.10");
+		error = prepare_new_crypt(luks, name, flags & ~CRYPT_ACTIVATE_HIGH_PRIORITY, size,
+					  tags);
+	}
+	check_loaded(error ?: mapping_resume(name, 0), "crypt");
 }
 
-/* The same for a first filling, which has nothing for a journal to protect */
-void tables_load_temporary(const struct luks *luks, uint64_t size)
-{
-	tables_load(luks, temporary_name(), CRYPT_ACTIVATE_PRIVATE | CRYPT_ACTIVATE_NO_JOURNAL,
-		    size);
-}
-
-/* Find out that the kernel takes both tables, over a stand-in for the device in memory. */
-void tables_rehearse(const struct luks *luks)
-{
-	struct device stand_in;
-
-	device_in_memory(&stand_in, TRIAL_SIZE);
-	load_both(luks, temporary_name(), CRYPT_ACTIVATE_PRIVATE, MAX_SECTOR_SIZE, stand_in.number,
-		  0);
-	mappings_undo();
-	close(stand_in.fd);
-}
-
-/* This also has dm-integrity write all that is in its journal to its place. */
-void tables_resize_tags(const struct active *active, uint64_t size)
-{
-	check_loaded(mapping_load(active->tags.name, CRYPT_ACTIVATE_PRIVATE, size, "integrity",
-				  active->tags.table), "integrity");
-}
-
-/*
- * Make a provisional twin of the open volume that is @size long. It cannot cover only the
- * new part, since each tag covers the sector's distance from the start of the table.
- */
-void tables_add_helper(const struct luks *luks, const struct active *active, uint64_t size)
-{
-	const char *name = temporary_name();
-
-	create(luks, NULL, name, CRYPT_ACTIVATE_PRIVATE);
-	check_loaded(load_crypt(luks, name, CRYPT_ACTIVATE_PRIVATE, size, active->spec,
-				active->rest), "crypt");
-}
-
+/* Resuming would end a luksSuspend, which may have come at any time since resize began. */
 void tables_resize(const struct luks *luks, const struct active *active, uint64_t size)
 {
-	check_loaded(load_crypt(luks, active->crypt.name, 0, size, active->spec, active->rest),
-		     "crypt");
+	const char *name = active->crypt.name;
+	struct active now;
+
+	check_loaded(prepare_crypt(luks, name, 0, size, active->spec, active->rest), "crypt");
+	active_find(&now, name);
+	if (now.crypt.suspended) {
+		mapping_abandon(name);
+		errx(STATUS_BUSY, "%s is suspended: resume it, and run this again", name);
+	}
+	check_loaded(mapping_resume(name, 0), "crypt");
 }

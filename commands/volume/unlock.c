@@ -34,10 +34,22 @@ static int wait_for_turn(void)
 	}
 }
 
+/* An unbound keyslot opens too, but holds some other key. Return @slot, or -EPERM for that. */
+static int check_key(struct attempt *attempt, int slot, size_t size)
+{
+	if (slot >= 0 && (size != attempt->key.size ||
+			  crypt_volume_key_verify(attempt->cd, attempt->key.data, size))) {
+		warnx("keyslot %d does not hold the key of %s", slot, attempt->opt->device);
+		return -EPERM;
+	}
+	return slot;
+}
+
 /* @pin may be NULL. -ENOANO means that a token wants one. */
 static int try_tokens(struct attempt *attempt, const char *pin, size_t size)
 {
 	struct crypt_keyslot_context *context;
+	size_t key_size = attempt->key.size;
 	int lock, slot = crypt_keyslot_context_init_by_token(attempt->cd, CRYPT_ANY_TOKEN, NULL,
 							     pin, size, NULL, &context);
 
@@ -45,19 +57,19 @@ static int try_tokens(struct attempt *attempt, const char *pin, size_t size)
 		return slot;
 	lock = wait_for_turn();
 	slot = crypt_volume_key_get_by_keyslot_context(attempt->cd, CRYPT_ANY_SLOT,
-						       attempt->key.data, &attempt->key.size,
-						       context);
+						       attempt->key.data, &key_size, context);
 	close(lock);
 	crypt_keyslot_context_free(context);
-	return slot;
+	return check_key(attempt, slot, key_size);
 }
 
 /* Exit if no other passphrase could do better. */
 static int try_passphrase(struct attempt *attempt, const char *passphrase, size_t size)
 {
+	size_t key_size = attempt->key.size;
 	int lock = wait_for_turn();
 	int slot = crypt_volume_key_get(attempt->cd, table_line.keyslot, attempt->key.data,
-					&attempt->key.size, passphrase, size);
+					&key_size, passphrase, size);
 
 	close(lock);
 	if (slot < 0 && table_line.keyslot != CRYPT_ANY_SLOT &&
@@ -67,7 +79,7 @@ static int try_passphrase(struct attempt *attempt, const char *passphrase, size_
 		errx(STATUS_DENIED, "the header has no keyslot; see --volume-key-file");
 	if (slot < 0 && slot != -EPERM)
 		die("cannot unlock %s: %s", attempt->opt->device, strerror(-slot));
-	return slot;
+	return check_key(attempt, slot, key_size);
 }
 
 static bool by_key_file(struct attempt *attempt, const struct key_file *file)

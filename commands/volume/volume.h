@@ -43,7 +43,7 @@ struct options {
 	uint64_t iter_time, pbkdf_memory, pbkdf_parallel, pbkdf_force_iterations;
 
 	bool resume, erase;
-	const char *undo_file;
+	const char *undo_file, *undo;
 };
 
 /* libcryptsetup has this from 2.8. */
@@ -53,12 +53,12 @@ struct options {
 
 struct device {
 	const char *path;
-	dev_t number;		/* a loop device's, if @path is a file */
+	dev_t number;		/* for a file 0, and later that of its loop device */
 	uint64_t size;
 	unsigned int block_size;
 	bool readonly;
-	int fd;			/* for direct I/O */
-	int claim;		/* opened with O_EXCL */
+	int fd;			/* for direct I/O, if it is a block device */
+	int claim;		/* a block device, opened with O_EXCL */
 };
 
 /* A volume with its header, its device and its key */
@@ -78,7 +78,7 @@ struct mapping {
 	char *table;		/* in memory from crypt_safe_alloc(), as it may hold a key */
 	dev_t number;
 	uint64_t size;
-	bool readonly, suspended, in_use;
+	bool readonly, suspended, in_use, has_next_table;
 };
 
 /* An open volume, as its two tables describe it */
@@ -88,30 +88,15 @@ struct active {
 	const char *spec, *rest;	/* dm-crypt's table, before and after the key */
 	dev_t device;
 	uint64_t offset;
-	size_t sector_size;
+	size_t sector_size, record_size;
 	bool journal;
 };
 
-/* An entry of dm-integrity's journal */
-struct entry {
-	uint64_t block, age;
-	enum {
-		ENTRY_PLACED,	/* the kernel has copied it to its place */
-		ENTRY_GOOD,
-		ENTRY_BAD,	/* it fails its tag */
-	} state;
-	bool write;		/* it is to be copied */
-	bool conflict;		/* it and its place both pass, and either may be the newer */
-	bool lost;		/* it is bad, and is its block's newest */
-};
-
-struct replay {
-	struct journal *journal;
-	struct journal_damage damage;
-	struct entry *entries;
-	size_t count;
-	bool any_fails;
-	bool list_lost;		/* entries may be missing that were never copied */
+/* What resize asks of reload_tags() */
+struct growth {
+	const struct luks *luks;
+	uint64_t size;
+	bool uncommitted;	/* fill_beyond() has left the last writes to fill_commit() */
 };
 
 /* options.c: return the action that the command line asks for. */
@@ -126,6 +111,7 @@ enum status action_status(const struct options *opt);
 enum status action_resize(const struct options *opt);
 enum status action_scrub(const struct options *opt);
 enum status action_repair(const struct options *opt);
+enum status action_undo(const struct options *opt);
 enum status action_inspect(const struct options *opt);
 
 /* unlock.c */
@@ -133,28 +119,35 @@ struct secret unlock(struct crypt_device *cd, const struct options *opt, size_t 
 
 /* active.c */
 bool active_parse(struct active *active, const struct mapping *crypt);
+const char *active_load_layout(const struct active *active, const struct device *dev,
+			       struct integrity *in);
+void active_find(struct active *active, const char *name);
 void active_require(struct active *active, const char *name);
 void active_require_life(const struct active *active);
 
 /* confirm.c */
+void require_report(void);
 void confirm(void);
 
 /* device.c */
 void device_claim(struct device *dev, const char *path, bool to_write);
-void device_release(struct device *dev);
-void device_open(struct device *dev, const char *path);
-void device_in_memory(struct device *dev, uint64_t size);
+void device_hand_over(struct device *dev);
+void device_open(struct device *dev, const char *path, bool to_write);
 void file_create(struct device *dev, const char *path);
 void device_write(const struct device *dev, const void *data, size_t size, uint64_t at);
+void device_rewrite(const struct device *dev, uint64_t size, uint64_t at);
 void device_sync(const struct device *dev);
 char *device_path(dev_t number);
 void signatures_list(const char *path, int fd);
 void signatures_erase(const char *path, int fd);
 
 /* fill.c */
-void fill(struct luks *luks, const struct options *opt, int fd, uint64_t from, uint64_t to);
-void fill_quietly(struct luks *luks, const struct options *opt, int fd, uint64_t from,
-		  uint64_t to);
+void fill_wipe_records(const struct luks *luks);
+int fill_first_sector(const struct luks *luks);
+void fill(struct luks *luks, const struct options *opt, uint64_t from, uint64_t to);
+int fill_mark_end(const struct luks *luks, uint64_t size);
+void fill_beyond(struct luks *luks, const struct options *opt, uint64_t from, uint64_t to);
+int fill_commit(const struct luks *luks, uint64_t size);
 
 /* header.c */
 struct crypt_device *header_load(const char *path);
@@ -174,41 +167,48 @@ void luks_load(struct luks *luks, const char *header);
 void luks_unlock(struct luks *luks, const struct options *opt);
 void luks_require_superblock(const struct luks *luks);
 void luks_require_key_to_fit(const struct luks *luks, uint64_t size);
+struct size luks_find_size(const struct luks *luks, bool thorough);
 void luks_require_room(const struct luks *luks, uint64_t size);
 uint64_t luks_wanted_size(const struct luks *luks, const struct options *opt);
-void luks_write_journal(const struct luks *luks);
+void luks_write_note(const struct luks *luks, const struct note *note);
+void luks_write_journal(const struct luks *luks, const struct note *note);
 void luks_write_superblock(const struct luks *luks, uint64_t size);
 void luks_forget_key(struct luks *luks);
 
 /* mapping.c. Sizes are in bytes. */
 dev_t mapping_create(const char *name, const char *uuid);
-int mapping_load(const char *name, uint32_t flags, uint64_t size, const char *target,
-		 const char *table);
-int mappings_tie(void);
-bool mappings_interrupted(void);
+int mapping_prepare(const char *name, uint32_t flags, uint64_t size, const char *target,
+		    const char *table);
+void mapping_abandon(const char *name);
+int mapping_suspend(const char *name);
+int mapping_resume(const char *name, uint32_t flags);
 void mappings_keep(void);
 void mappings_undo(void);
 bool mapping_find(struct mapping *map, const char *name, dev_t number);
+bool mapping_exists_for(const char *uuid_prefix);
 void mappings_for_each(void (*visit)(struct mapping *map, void *context), void *context);
 int mapping_open(const char *name, int flags);
-int mapping_read(int fd, size_t sector_size, uint64_t pos);
+enum verdict mapping_check(int fd, size_t sector_size, uint64_t pos);
 bool mapping_is_dead(const char *name, size_t sector_size, uint64_t size);
 bool mapping_stays_in_use(const char *name);
 int mapping_remove(const char *name);
 
-/* replay.c */
-const char *replay_obstacle(const struct luks *luks, struct journal *journal);
-bool replay_is_pending(const struct luks *luks, struct journal *journal);
-void replay_plan(struct replay *replay, const struct luks *luks);
+/* reload.c */
+bool reload_is_unfinished(const struct active *active);
+enum status reload_tags(const struct active *active, const struct growth *growth);
+
+/* signals.c */
+void signals_hold(void);
+bool signals_are_waiting(void);
+void signals_release(void);
 
 /* tables.c */
-void tables_sweep(void);
-const char *tables_uuid(const struct luks *luks, const char *type, const char *name);
+const char *tables_uuid(const char *luks_uuid, const char *type, const char *name);
+void tables_require_cipher(const struct cipher *cipher);
 void tables_load(const struct luks *luks, const char *name, uint32_t flags, uint64_t size);
-void tables_load_temporary(const struct luks *luks, uint64_t size);
-void tables_rehearse(const struct luks *luks);
-void tables_resize_tags(const struct active *active, uint64_t size);
-void tables_add_helper(const struct luks *luks, const struct active *active, uint64_t size);
 void tables_resize(const struct luks *luks, const struct active *active, uint64_t size);
+
+/* undo.c */
+void undo_save(const struct luks *luks, const char *path, uint8_t *id);
 
 #endif /* GEMCRYPT_VOLUME_H */
