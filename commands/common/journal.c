@@ -276,18 +276,14 @@ int journal_drop_entry(struct journal *j, uint64_t age)
 			section_offset(j->in, j->loaded) + sector * SECTOR_SIZE);
 }
 
-/* Whether @section's first or last sector is stamped, however many @in says there are */
-bool journal_has_section(const struct integrity *in, uint32_t section)
+/* Whether a sector of @section bears its stamp, however many sections @in says there are */
+bool journal_is_stamped(const struct integrity *in, uint32_t section, size_t sector)
 {
-	const size_t ends[] = { 0, in->section_size / SECTOR_SIZE - 1 };
 	uint8_t bytes[SECTOR_SIZE];
 
-	for (size_t i = 0; i < COUNT(ends); i++)
-		if (!read_at(in->fd, bytes, sizeof(bytes),
-			     section_offset(in, section) + ends[i] * SECTOR_SIZE) &&
-		    parse_stamp(bytes, section, ends[i]) != UNSTAMPED)
-			return true;
-	return false;
+	return !read_at(in->fd, bytes, sizeof(bytes),
+			section_offset(in, section) + sector * SECTOR_SIZE) &&
+	       parse_stamp(bytes, section, sector) != UNSTAMPED;
 }
 
 /* Fill @bytes with a section as the kernel writes it on formatting. */

@@ -60,7 +60,7 @@ void journal_free(struct journal *journal);
 enum entry_state journal_entry(struct journal *journal, uint64_t age, struct entry *entry);
 int journal_drop_entry(struct journal *journal, uint64_t age);
 
-bool journal_has_section(const struct integrity *in, uint32_t section);
+bool journal_is_stamped(const struct integrity *in, uint32_t section, size_t sector);
 void journal_make_empty(const struct integrity *in, uint32_t section, uint8_t *bytes);
 struct note journal_parse_note(const uint8_t *sector);
 void journal_put_note(uint8_t *sector, const struct note *note);

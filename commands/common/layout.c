@@ -84,7 +84,9 @@ static void try_journals(struct search *s, struct integrity in, bool blindly)
 		if (sections && integrity_place(&in))
 			break;
 		progress_update(min_u64(sections * in.section_size, MAX_DEFAULT_JOURNAL));
-		stamped = !blindly && journal_has_section(&in, sections);
+		stamped = !blindly &&
+			  (journal_is_stamped(&in, sections, 0) ||
+			   journal_is_stamped(&in, sections, in.section_size / SECTOR_SIZE - 1));
 		if (stamped && sections == limit)
 			limit++;
 		if (follows_stamps && !stamped) {

@@ -38,6 +38,15 @@ static bool parse_tags(struct active *active)
 	return true;
 }
 
+/* With the journal off, the table may not give its size. A superblock can then understate it. */
+static bool has_journal_size(const struct active *active, const struct integrity *in)
+{
+	uint64_t size = tags_option(active, " journal_sectors:", 0) * SECTOR_SIZE;
+
+	return size ? size == in->runs_offset - in->journal_offset :
+		      !journal_is_stamped(in, in->layout.sections, 0);
+}
+
 /* Load the superblock from the open volume's @dev. Return what is wrong with it, or NULL. */
 const char *active_load_layout(const struct active *active, const struct device *dev,
 			       struct integrity *in)
@@ -56,8 +65,7 @@ const char *active_load_layout(const struct active *active, const struct device 
 	    in->layout.record_size != active->record_size ||
 	    in->layout.interleave != tags_option(active, " interleave_sectors:", 0) ||
 	    in->layout.legacy_padding != !strstr(active->tags.table, " fix_padding") ||
-	    in->runs_offset - in->journal_offset !=
-	    tags_option(active, " journal_sectors:", 0) * SECTOR_SIZE)
+	    !has_journal_size(active, in))
 		return "has a dm-integrity superblock with the wrong layout";
 	return NULL;
 }

@@ -177,8 +177,9 @@ static uint8_t *new_section(const struct integrity *in)
 }
 
 /*
- * Overwrite the journal's first list. A note that is under way comes with zeros, and not with
- * an empty list: if only a part of it arrived, that must count as damage.
+ * Overwrite the journal's first sector, which cannot tear. A disk that has lost a larger
+ * physical sector takes only a write of all of it, and so gets the whole list. The rest of
+ * that is then zeros, so that it counts as damage if the note itself does not arrive.
  */
 void luks_write_note(const struct luks *luks, const struct note *note)
 {
@@ -186,10 +187,12 @@ void luks_write_note(const struct luks *luks, const struct note *note)
 	uint8_t *bytes = new_section(in);
 
 	journal_make_empty(in, 0, bytes);
-	if (note->under_way)
-		memset(bytes, 0, LIST_SIZE);
 	journal_put_note(bytes, note);
-	device_write(&luks->dev, bytes, LIST_SIZE, in->journal_offset);
+	if (write_at(in->fd, bytes, SECTOR_SIZE, in->journal_offset)) {
+		if (note->under_way)
+			memset(bytes + SECTOR_SIZE, 0, LIST_SIZE - SECTOR_SIZE);
+		device_write(&luks->dev, bytes, LIST_SIZE, in->journal_offset);
+	}
 	free(bytes);
 }
 

@@ -54,13 +54,19 @@ static uint8_t *read_leniently(const struct device *dev, uint64_t offset, size_t
 	return bytes;
 }
 
-static bool is_on_device(const struct piece *piece, const struct device *dev)
+static bool is_on_device(const struct piece *piece, const struct device *dev, size_t skip)
 {
-	uint8_t *bytes = read_leniently(dev, piece->offset, piece->size);
-	bool same = !memcmp(bytes, piece->bytes, piece->size);
+	uint8_t *bytes = read_leniently(dev, piece->offset + skip, piece->size - skip);
+	bool same = !memcmp(bytes, piece->bytes + skip, piece->size - skip);
 
 	free(bytes);
 	return same;
+}
+
+/* Any write to the volume changes more than the first list, where a note may have torn. */
+static bool has_same_journal(const struct undo *undo, const struct device *dev)
+{
+	return is_on_device(&undo->journal, dev, LIST_SIZE);
 }
 
 /* Take the piece at *@at, if a whole one is there. */
@@ -106,7 +112,7 @@ static enum condition load(struct undo *undo, const struct luks *luks, const cha
 	return !memcmp(hash, undo->bytes + undo->size, sizeof(hash)) &&
 	       next_piece(undo, &undo->rest, &undo->superblock) &&
 	       next_piece(undo, &undo->rest, &undo->journal) &&
-	       undo->journal.size >= LIST_SIZE ? WHOLE : UNFINISHED_SAVE;
+	       undo->journal.size > LIST_SIZE ? WHOLE : UNFINISHED_SAVE;
 }
 
 /* Whether the device bears the note of this file's repair. That goes into @note. */
@@ -174,8 +180,8 @@ void undo_save(const struct luks *luks, const char *path, uint8_t *id)
 	switch (access(path, F_OK) ? FOREIGN : load(&undo, luks, path)) {
 	case WHOLE:
 		if (!(is_noted(&undo, &luks->dev, &note) && note.under_way) &&
-		    !(is_on_device(&undo.superblock, &luks->dev) &&
-		      is_on_device(&undo.journal, &luks->dev)))
+		    !(is_on_device(&undo.superblock, &luks->dev, 0) &&
+		      has_same_journal(&undo, &luks->dev)))
 			break;
 		memcpy(id, undo.bytes + undo.size, NOTE_ID_SIZE);
 		/* That run may have been killed before it synced. */
@@ -200,7 +206,7 @@ static void put_back(const struct device *dev, const struct piece *piece, size_t
 /* The volume does not open from the first write on, and until the last. */
 enum status action_undo(const struct options *opt)
 {
-	static ALIGNED uint8_t list[LIST_SIZE];
+	static ALIGNED uint8_t sector[SECTOR_SIZE];
 	struct note note = {};
 	struct luks luks = {};
 	struct piece piece;
@@ -216,7 +222,7 @@ enum status action_undo(const struct options *opt)
 	case WHOLE:
 		break;
 	}
-	if (!is_noted(&undo, &luks.dev, &note) && !is_on_device(&undo.journal, &luks.dev))
+	if (!is_noted(&undo, &luks.dev, &note) && !has_same_journal(&undo, &luks.dev))
 		die("%s has changed since that repair, and undoing it would destroy newer data; nothing was changed",
 		    opt->device);
 	if (!opt->batch_mode) {
@@ -227,8 +233,8 @@ enum status action_undo(const struct options *opt)
 
 	note = (struct note){ .under_way = true, .loss = true };
 	memcpy(note.id, undo.bytes + undo.size, NOTE_ID_SIZE);
-	journal_put_note(list, &note);
-	device_write(&luks.dev, list, sizeof(list), undo.journal.offset);
+	journal_put_note(sector, &note);
+	device_write(&luks.dev, sector, sizeof(sector), undo.journal.offset);
 	device_sync(&luks.dev);
 
 	while (next_piece(&undo, &undo.rest, &piece))

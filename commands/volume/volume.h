@@ -5,7 +5,8 @@
  * libcryptsetup takes every AEAD's tag for 16 bytes, so it cannot map these. It
  * keeps the header and the keyslots; tables.c puts dm-crypt over dm-integrity,
  * as it would. Before anything writes, the reader in common/ has checked the disk
- * against the tags. Errors are fatal, and exiting removes unfinished mappings.
+ * against the tags, and fill.c writes new sectors without the kernel. Errors are
+ * fatal, and exiting removes unfinished mappings.
  */
 #ifndef GEMCRYPT_VOLUME_H
 #define GEMCRYPT_VOLUME_H

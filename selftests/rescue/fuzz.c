@@ -11,10 +11,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "../../commands/common/integrity.h"
+#include "../../commands/common/replay.h"
 
 #define MAX_DISK_SIZE	(1 << 20)
-#define MAX_BLOCKS	64
 
 static uint8_t disk[MAX_DISK_SIZE];
 static uint64_t disk_size, bad_sector;
@@ -28,6 +27,20 @@ int read_at(int fd, void *buf, size_t len, uint64_t offset)
 	if (!bad)
 		memcpy(buf, disk + offset, len);
 	return bad ? EIO : 0;
+}
+
+int write_at(int fd, const void *buf, size_t len, uint64_t offset)
+{
+	assert(offset <= disk_size && len <= disk_size - offset);
+	memcpy(disk + offset, buf, len);
+	return 0;
+}
+
+/* The input decides which sectors pass their tags. */
+bool segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
+		     uint64_t pos)
+{
+	return record[0] & 1;
 }
 
 static uint64_t take(size_t size)
@@ -67,32 +80,29 @@ static void make_journal(const struct integrity *in)
 	}
 }
 
-/* A block is the same whether it is read with its run, or alone and out of order. */
-static void read_both_ways(const struct integrity *in, struct journal *journal)
+/* Each block has one fate, and what is to come from the journal can be read and passes. */
+static void check_plan(struct replay *replay, const struct integrity *in)
 {
-	static uint8_t data[MAX_BLOCKS * MAX_SECTOR_SIZE], records[MAX_BLOCKS * MAX_RECORD_SIZE];
-	uint64_t blocks = in->blocks_that_fit;
-	size_t count = min_u64(min_u64(blocks, MAX_BLOCKS), integrity_run_left(in, 0));
-	uint8_t one[MAX_SECTOR_SIZE], record[MAX_RECORD_SIZE];
+	uint8_t data[MAX_SECTOR_SIZE], record[MAX_RECORD_SIZE];
 
-	if (!blocks)
-		return;
-	integrity_read(in, journal, blocks - 1, 1, one, record);
-	if (integrity_read(in, journal, 0, count, data, records))
-		return;
-	while (count--) {
-		assert(!integrity_read(in, journal, count, 1, one, record));
-		assert(!memcmp(one, data + count * in->layout.block_size, in->layout.block_size));
-		assert(!memcmp(record, records + count * in->layout.record_size,
-			       in->layout.record_size));
+	assert(replay->problem || !(replay_loses_data(replay) || replay->unreadable));
+	for (size_t i = 0; i < replay->count; i++) {
+		const struct fate *fate = &replay->fates[i];
+
+		assert(fate->block < in->blocks_that_fit && (!i || fate[-1].block < fate->block));
+		assert(replay_find(replay, fate->block) == (fate->from_journal ? fate : NULL));
+		assert(!fate->conflict || replay->unknown_loss);
+		if (fate->from_journal)
+			assert(!replay_read(replay, fate, data, record) && record[0] & 1);
 	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	struct journal_damage damage = {};
 	struct integrity in = {};
-	struct journal *journal;
+	struct segment seg = {};
+	struct replay replay;
+	size_t count;
 
 	input = bytes;
 	input_end = bytes + size;
@@ -105,14 +115,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	if (integrity_load(&in))
 		return 0;
 	make_journal(&in);
-	journal_load(&journal, &in);
-	read_both_ways(&in, journal);
-	free(journal);
+	seg.sector_size = in.layout.block_size;
+	replay_plan(&replay, &in, &seg);
+	check_plan(&replay, &in);
 
-	journal = journal_salvage(&in, &damage);
-	assert(damage.lists_end <= journal_entries(journal));
-	assert(damage.newest_section + in.section_size <= in.runs_offset);
-	read_both_ways(&in, journal);
-	free(journal);
+	/* Dropping the torn entries leaves all the others. */
+	count = replay.count;
+	if (!replay.problem && replay.torn) {
+		assert(!replay_drop_torn(&replay));
+		replay_free(&replay);
+		replay_plan(&replay, &in, &seg);
+		assert(!replay.problem && !replay.torn && replay.count == count);
+	}
+	replay_free(&replay);
 	return 0;
 }

@@ -21,7 +21,8 @@ from shared.native import SANITIZE
 from shared.seeds import SEED
 
 COMMON = CHECKOUT / "commands/common"
-SMALL_INDEX = "-DINDEX_SIZE=8"  # so that a small journal is indexed piece by piece
+# The kernel loses a write of each of these without a word.
+MISDIRECTED = ("journal-beyond-the-end", "journal-in-progress", "journal-misdirected")
 
 
 def take(desk, name, suffix=""):
@@ -58,9 +59,9 @@ def ranges(desk):
 def use_sanitized_build(desk):
     parts = [CHECKOUT / "commands/rescue", COMMON]
     library = volumes.tools() / "native/libgemcrypt.a"
-    inputs = [*parts, library, SANITIZE, SMALL_INDEX]
+    inputs = [*parts, library, SANITIZE]
     built = cache.fixture("rescue-sanitized", inputs, lambda out: run([
-        "gcc", *SANITIZE.split(), SMALL_INDEX, "-D_GNU_SOURCE", '-DGEMCRYPT_VERSION=""',
+        "gcc", *SANITIZE.split(), "-D_GNU_SOURCE", '-DGEMCRYPT_VERSION=""',
         f"-I{CHECKOUT}/lib", *(file for part in parts for file in part.glob("*.c")), library,
         *run(["pkg-config", "--cflags", "--libs", "libcryptsetup", "blkid", "json-c",
               "libcrypto"]).split(), "-o", out / "gemcrypt-rescue"]))
@@ -91,10 +92,12 @@ def test_cut_off(desk, name):
         assert desk.rescue(f"{arguments} -", says="^$") == plaintext
 
         in_luks = isinstance(volume, sealed.Luks) and not volume.detached
-        change(desk, HEADER * in_luks + 4096 + 511)
+        image = journal.Image((desk.path / "volume").read_bytes(), HEADER * in_luks)
+        for section in range(image.sections):
+            change(desk, image.at(section, 0) + 511)
         desk.refuses(arguments, FAILED, "damaged journal: a commit ID.*--skip-unreadable")
         needed_the_journal |= plaintext != desk.rescue(
-            f"--skip-unreadable {arguments} -", INCOMPLETE, "journal of volume was left out")
+            f"--skip-unreadable {arguments} -", INCOMPLETE, "journal of volume is damaged")
     # The kernel may have emptied its journal at any one cut, but not at all of these.
     assert needed_the_journal or volume.cuts != sealed.CUTS
 
@@ -117,17 +120,20 @@ def test_replays_what_the_kernel_would_of_any_journal(desk):
         plaintext = b"".join(sector if any(sector[:-15]) else bytes(512)
                              for sector in split(expected.read_bytes(), 512))
         outcomes.add(plaintext)
-        if not any(plaintext):
+        if expected.stem == "journal-no-such-lap":
+            # The kernel refuses it, though the sector with that stamp is not in use.
+            assert not any(plaintext)
+            assert desk.rescue(arguments, says="damaged journal.*no write was lost") == (
+                expected.with_name("journal-111.plaintext").read_bytes())
+        elif not any(plaintext) or expected.stem in MISDIRECTED:
             assert desk.rescue(arguments, FAILED, "has a damaged journal") == b""
-        elif all(any(plaintext[pos:pos + 512]) for pos in range(0, len(plaintext), 512)):
-            assert desk.rescue(arguments) == plaintext
         else:
-            assert desk.rescue(f"--skip-unreadable {arguments}", INCOMPLETE) == plaintext
+            assert desk.rescue(arguments) == plaintext
     assert len(outcomes) >= 12
 
 
 @pytest.mark.parametrize("sector", [512, 4096])
-def test_a_journal_larger_than_the_index_under_sanitizers(desk, sector):
+def test_journals_under_sanitizers(desk, sector):
     options = use_sanitized_build(desk)
     for cut in sealed.CUTS:
         arguments, plaintext = take(desk, f"kc-xaes-{sector}", f".cut-{cut}")
@@ -257,7 +263,7 @@ def test_a_lost_superblock_and_journal_on_a_larger_device(desk):
     change(desk, HEADER, bytes(end - HEADER))
     os.truncate(desk.path / "volume", 100 << 20)
     assert desk.rescue(f"--skip-unreadable {arguments} -", INCOMPLETE,
-                       "left out.*nothing gives the size") == plaintext
+                       "older than the last sync.*nothing gives the size") == plaintext
 
 
 @pytest.mark.parametrize("name", sorted(
@@ -279,7 +285,7 @@ def test_other_layouts_that_it_must_not_guess_at(desk):
 
     arguments, _ = take(desk, "kc-xaes-4096", ".cut-1")
     desk.put("volume", journal.Image((desk.path / "volume").read_bytes()).aim(0, 4).bytes)
-    desk.refuses(arguments, FAILED, "damaged journal: an entry starts in the middle")
+    desk.refuses(arguments, FAILED, "damaged journal: an entry makes no sense")
 
     arguments, _ = take(desk, "hmac-sha256")
     change(desk, HEADER + 10, bytes([47]))
@@ -318,20 +324,21 @@ def test_memory_is_bounded_with_a_huge_journal(desk):
         for section in range(sections):
             for sector in range(image.section_sectors):
                 numbers = range((section * 8 + sector + 1000) * 10, 1 << 30)[:10 * (sector < 8)]
-                file.write(b"".join(struct.pack("<Q40x", n) for n in numbers).ljust(504, b"\0")
+                file.write(b"".join(struct.pack("<Q40x", n) for n in numbers).ljust(504, b"\1")
                            + struct.pack("<Q", 0x1111111111111111 ^ (section << 32 | sector)))
         file.write(real[image.journal.stop:])
         file.truncate(1 << 40)
-    assert desk.rescue(f"--length 512K {arguments} -",
+    assert desk.rescue(f"--skip-unreadable --length 512K {arguments} -", INCOMPLETE,
                        prefix=[tool("time"), "-f", "%M", "-o", "out"]) == plaintext[:512 << 10]
-    assert int(desk.out) < 24_000  # KiB
+    assert int(desk.out.split()[-1]) < 24_000  # KiB
 
 
 def test_fuzzer(tmp_path):
-    files = [CHECKOUT / "selftests/rescue/fuzz.c", COMMON / "integrity.c", COMMON / "journal.c"]
+    files = [CHECKOUT / "selftests/rescue/fuzz.c",
+             *(COMMON / f"{name}.c" for name in ("integrity", "journal", "replay"))]
     program = cache.fixture("rescue-fuzzer", [*files, COMMON], lambda out: run([
-        "clang", "-O1", "-g", *SANITIZE.split(), "-fsanitize=fuzzer", SMALL_INDEX, "-D_GNU_SOURCE",
-        *files, "-o", out / "fuzz"])) / "fuzz"
+        "clang", "-O1", "-g", *SANITIZE.split(), "-fsanitize=fuzzer", "-D_GNU_SOURCE",
+        f"-I{CHECKOUT}/lib", *files, "-o", out / "fuzz"])) / "fuzz"
     for log2_block in range(4):
         (tmp_path / str(log2_block)).write_bytes(
             struct.pack("<8sBBHIQIB3xHH", b"integrt", 4, 8, 72, 3, 256, 8, log2_block, 1200, 9999)

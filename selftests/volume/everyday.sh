@@ -73,9 +73,9 @@ beside_stock_cryptsetup() {
 }
 
 without_module() {
-	new_file 2
-	format
+	new_device 2
 	hide_module
+	DEV=image format
 	unchanged fails 1 "module is missing" format
 	fails 1 "module is missing" open
 	nothing_mapped
@@ -128,6 +128,56 @@ mirror() {
 	cmp -n 1M -i 1M:0 /dev/mapper/left written
 }
 
+spoil_last_sector() {
+	volume close left
+	DEV=left poke $(((5 << 20) - 100)) <<<tampered
+	volume open "${KEY_FILE[@]}" left left
+}
+
+# The superblocks of these lie near the end.
+other_arrays() {
+	local metadata name
+
+	modprobe -a raid1 dm-raid
+	defer dmsetup remove_all
+	for name in left right; do
+		rm -f "$name"
+		truncate -s 5M "$name"
+		DEV=$name format
+		volume open "${KEY_FILE[@]}" "$name" "$name"
+	done
+	for metadata in 0.90 1.0; do
+		mdadm --create /dev/md0 --run --level 1 --raid-devices 2 --metadata "$metadata" \
+			--assume-clean --bitmap none /dev/mapper/{left,right}
+		mdadm --stop /dev/md0
+		spoil_last_sector
+		fails 4 "member of an md array" volume scrub --erase -q left
+		dd if=/dev/zero of=/dev/mapper/left bs=4K oflag=direct status=none || true
+		mdadm --zero-superblock /dev/mapper/right
+	done
+
+	export LVM_SYSTEM_DIR=$WORK
+	echo "activation { udev_sync = 0 udev_rules = 0 monitoring = 0 }" >lvm.conf
+	vgcreate --physicalextentsize 256K group /dev/mapper/{left,right}
+	spoil_last_sector
+	says "erased 4096 bytes" volume scrub --erase -q left
+	lvcreate --type raid1 --size 1M --zero n --name mirror group
+	vgchange --activate n group
+	spoil_last_sector
+	fails 4 "leg of LVM's RAID" volume scrub --erase -q left
+}
+
+# cryptsetup leaves this on Linux 5.11 and later.
+newer_superblock() {
+	filled 2
+	printf '\x05' | poke $((SUPERBLOCK + 8))
+	printf '\x18' | poke $((SUPERBLOCK + 24))
+	[[ $(uname -r) != 5.10.* ]] || fails 4 "too new for this kernel.*repair" open
+	repair
+	open
+	whole
+}
+
 golden() {
 	local image
 
@@ -147,5 +197,7 @@ check "stock cryptsetup cannot open a volume, but can add a token and close it" 
 check "without the module nothing is written or left mapped" without_module
 check "resize, repair, inspect and scrub" upkeep
 check "a mirror heals itself, and is never erased" mirror
+check "no other kind of array is erased either" other_arrays
+check "after repair, this kernel takes the superblock" newer_superblock
 check "the golden volumes open" golden
 finish

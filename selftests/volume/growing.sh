@@ -123,7 +123,7 @@ grown_already() {
 	new_file 2
 	format --header header --offset 0
 	defer rm header
-	drop_record header
+	SUPERBLOCK=0 drop_record header
 	open --header header
 	store_everywhere
 	close
@@ -179,7 +179,8 @@ resize_after_an_unrecorded_one() {
 	dmsetup resume data
 	fails 1 "give --device-size 131072 or more" resize --device-size 96K
 	strace -o trace -e trace=pwrite64 "$VOLUME" resize "${KEY_FILE[@]}" --device-size 256K data
-	says ", 4096, 131072\) = 4096$" grep pwrite64 trace
+	locate 32
+	says ", 131072, $DATA_AT\) = 131072$" grep pwrite64 trace
 	stays
 }
 
@@ -231,8 +232,10 @@ by_cryptsetup() {
 	enlarge 2
 	inspects 6 "about to grow"
 	fails 1 "does not go with" resize --device-size 5M
-	strace -o trace -e trace=pwrite64 "$VOLUME" resize "${KEY_FILE[@]}" data
-	says "^pwrite64[^=]*, 1048576, $(($(size) - 1048576))\) = " cat trace
+	# cryptsetup goes by the superblock, so that must not change before the sectors are there.
+	fails 1 "keeps its old size" under pwrite64:error=EIO "$VOLUME" resize "${KEY_FILE[@]}" data
+	equal "$(peek $((SUPERBLOCK + 16)) 8)" $(($(size) / 512))
+	resize
 	(($(size) > $(stat -c %s expected)))
 	inspects 0 "it has $(size) bytes"
 	cryptsetup close data
@@ -265,15 +268,14 @@ resize_resumes() {
 	format --device-size 64K
 	open
 	store_everywhere
-	strace -o /dev/null -e trace=pwrite64 -e inject=pwrite64:signal=TERM:when=1 \
-		"$VOLUME" resize "${KEY_FILE[@]}" data 2>log || status=$?
+	under pwrite64:signal=TERM:when=1 "$VOLUME" resize "${KEY_FILE[@]}" data 2>log || status=$?
 	equal "$status" 143
 	says "interrupted: data keeps its old size" cat log
 	nothing_but_data
 	equal "$(size)" 65536
 	stays
 	fails 1 "written further than that before: give --device-size 16777216" \
-		resize --device-size 8M
+		resize --device-size 12M
 	says "going on from byte 16777216" resize
 	whole
 }
@@ -338,7 +340,7 @@ twice_and_killed() {
 	cat /share/passphrase >&3
 	exec 3>&-
 	wait $!
-	for ((n = 12; ; n += ${KILL_STEP:-5})); do
+	for ((n = 2; ; n += 3)); do
 		killed_at "$n" "$VOLUME" resize "${KEY_FILE[@]}" data || break
 		whole
 	done

@@ -137,8 +137,37 @@ recorded() {
 	cryptsetup token export --token-id 31 "${1:-$DEV}" | grep -oP '"size":"\K\d+'
 }
 
+# locate SECTOR: set RECORD_AT and DATA_AT to where it lies on DEV, and RECORD_SIZE.
+locate() {
+	local log2 entry section per_run records run
+
+	log2=$(peek $((SUPERBLOCK + 28)) 1)
+	RECORD_SIZE=$(peek $((SUPERBLOCK + 10)) 2)
+	entry=$(((8 + (8 << log2) + RECORD_SIZE + 7) / 8 * 8))
+	section=$(((8 + ((504 / entry) * 8 << log2)) * 512))
+	per_run=$((32768 >> log2))
+	records=$(((per_run * RECORD_SIZE + 4095) / 4096 * 4096))
+	run=$((SUPERBLOCK + 4096 + $(peek $((SUPERBLOCK + 12)) 4) * section))
+	run=$((run + ($1 / per_run) * (records + (16 << 20))))
+	RECORD_AT=$((run + $1 % per_run * RECORD_SIZE))
+	# shellcheck disable=SC2034 # for the caller
+	DATA_AT=$((run + records + $1 % per_run * (512 << log2)))
+}
+
+# zero OFFSET [BYTES]
+zero() {
+	head -c "${2:-512}" /dev/zero | poke "$1"
+}
+
+# Make it a volume such as version 1.2.0 wrote.
+drop_end_mark() {
+	locate $(($(recorded "$@") >> 9 + $(peek $((SUPERBLOCK + 28)) 1)))
+	zero "$RECORD_AT" "$RECORD_SIZE"
+}
+
 # Make it a volume such as version 1.1.0 wrote.
 drop_record() {
+	drop_end_mark "$@"
 	cryptsetup token remove --token-id 31 "${1:-$DEV}"
 }
 
@@ -176,6 +205,56 @@ spoil() {
 	done
 }
 
+# A section of this journal has 4 KiB that list its entries, and then 24 blocks.
+SECTION=$((25 * 4096))
+
+# put SECTOR LETTER: each of these takes a section, of which a journal has four.
+put() {
+	yes "$2" | dd of=/dev/mapper/data bs=4K seek="$1" count=1 iflag=fullblock oflag=direct \
+		conv=fsync status=none || true
+}
+
+# Leave a crashed volume whose data is zeros, and whose journal has 1=A, 2=B, 3=C and 2=D.
+crashed() {
+	local n
+
+	new_file 52
+	format --device-size 64K
+	cp image before
+	open
+	put 1 A
+	put 2 B
+	put 3 C
+	put 2 D
+	cp image crashed
+	close
+	cp image after
+	dd if=crashed of=before bs=4K skip=257 seek=257 count=100 conv=notrunc status=none
+	cp before image
+	DATA=$((JOURNAL + 4 * SECTION + 72 * 4096))
+	for n in 0 1 2 3; do
+		equal "$(peek $((JOURNAL + n * SECTION)) 8)" $((n == 3 ? 16 : 8 * n + 8))
+	done
+}
+
+# letters FILE: print what sectors 1 to 3 start with, where - is a zero.
+letters() {
+	local n
+
+	for n in 1 2 3; do
+		dd if="$1" bs=1 skip=$((n * 4096)) count=1 status=none
+	done | tr '\0' -
+}
+
+# holds LETTERS: the volume opens and has these.  Then it is made as "before" again.
+holds() {
+	open
+	says "all 65536 bytes pass" volume scrub data
+	equal "$(letters /dev/mapper/data)" "$1"
+	close
+	cp before image
+}
+
 # disk START COUNT: make DEV a device over LOOP on which those sectors fail, or change which do.
 disk() {
 	local total end=$(($1 + $2))
@@ -194,6 +273,11 @@ disk() {
 		defer dmsetup remove_all
 	fi
 	DEV=/dev/mapper/disk
+}
+
+# under FAULT COMMAND...: FAULT is strace's, such as pwrite64:error=EIO:when=3.
+under() {
+	strace -o /dev/null -e "trace=${1%%:*}" -e "inject=$1" "${@:2}"
 }
 
 # killed_at N COMMAND...: kill it at its Nth call to device-mapper.  Fail if it makes fewer.

@@ -7,7 +7,7 @@
 . "$(dirname "$0")/lib.sh"
 
 gemcrypt-volume() {
-	[ "$1" != repair ] || set -- "$@" "${KEY_FILE[@]}"
+	[[ $1 != repair || $2 = --undo ]] || set -- "$@" "${KEY_FILE[@]}"
 	volume "$@" <<<YES
 }
 
@@ -33,7 +33,6 @@ bytes 1228800 to 1232895: bad tag
 	fails 4 "not open" volume scrub other
 }
 
-# More ranges than scrub keeps in memory
 every_other_sector() {
 	filled 5 --sector-size 512
 	python3 - "$DEV" "$DATA" <<-EOF
@@ -139,55 +138,6 @@ clean_journal() {
 	whole
 }
 
-# A section of this journal has 4 KiB that list its entries, and then 24 blocks.
-SECTION=$((25 * 4096))
-
-# put SECTOR LETTER: each of these takes a section, of which a journal has four.
-put() {
-	yes "$2" | dd of=/dev/mapper/data bs=4K seek="$1" count=1 iflag=fullblock oflag=direct \
-		conv=fsync status=none || true
-}
-
-# Leave a crashed volume whose data is zeros, and whose journal has 1=A, 2=B, 3=C and 2=D.
-crashed() {
-	local n
-
-	new_file 52
-	format --device-size 64K
-	cp image before
-	open
-	put 1 A
-	put 2 B
-	put 3 C
-	put 2 D
-	cp image crashed
-	close
-	cp image after
-	dd if=crashed of=before bs=4K skip=257 seek=257 count=100 conv=notrunc status=none
-	cp before image
-	DATA=$((JOURNAL + 4 * SECTION + 72 * 4096))
-	for n in 0 1 2 3; do
-		equal "$(peek $((JOURNAL + n * SECTION)) 8)" $((n == 3 ? 16 : 8 * n + 8))
-	done
-}
-
-# holds LETTERS: sectors 1 to 3 start with these, where - is a zero.
-holds() {
-	local n
-
-	open
-	says "all 65536 bytes pass" volume scrub data
-	equal "$(for n in 1 2 3; do
-		dd if=/dev/mapper/data bs=1 skip=$((n * 4096)) count=1 status=none
-	done | tr '\0' -)" "$1"
-	close
-	cp before image
-}
-
-zero() {
-	head -c "${2:-512}" /dev/zero | poke "$1"
-}
-
 damaged_journal() {
 	crashed
 	holds ADC
@@ -216,14 +166,14 @@ damaged_journal() {
 
 	echo "D's data, with its stamps intact, and its place failing too: B is all there is"
 	poke $((JOURNAL + 3 * SECTION + 4096)) <<<flipped
-	unchanged fails 4 "would replace a good sector" open
+	unchanged fails 4 "an entry fails its tag" open
 	zero $((DATA + 2 * 4096))
 	fails 6 "bytes 8192 to 12287: the last write is lost" repair
 	holds -B-
 
 	echo "All of it"
 	zero "$SUPERBLOCK" $((4096 + 4 * SECTION))
-	repair
+	fails 6 "unknown sectors" repair
 	holds ---
 }
 

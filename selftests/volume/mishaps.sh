@@ -82,24 +82,15 @@ old_signatures() {
 	equal "$(wipefs --noheadings -O TYPE "$DEV" | sort -u)" crypto_LUKS
 }
 
-# The device is too large for the format to end before the signal comes.
+# The signal comes after the header, which is the sixth write.
 cut_short() {
 	local status=0
 
-	new_file 512
-	"$VOLUME" format -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 "$DEV" 2>log &
-	until [[ $(dmsetup info "gemcrypt-$!" 2>&1) == *DEFERRED* ]]; do
-		kill -0 $!
-		sleep 0.2
-	done
-	kill -"$1" $!
-	wait $! || status=$?
+	new_file 24
+	under "pwrite64:signal=$1:when=8" \
+		"$VOLUME" format -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 "$DEV" 2>log || status=$?
 	equal "$(kill -l "$status")" "$1"
-	if [ "$1" = KILL ]; then
-		timeout 300 sh -c 'while losetup --all | grep -q /image; do sleep 0.2; done'
-	else
-		says "interrupted: .* is unfinished" cat log
-	fi
+	[ "$1" = KILL ] || says "interrupted: .* is unfinished" cat log
 	nothing_mapped
 	fails 4 "was cut short.*format --resume" open
 	says "was cut short" open --readonly
@@ -301,15 +292,6 @@ killed() {
 	done
 	close
 	((n > 8)) || fail "only $n calls"
-
-	new_file 2
-	for ((n = 2; ; n += 2 * KILL_STEP - 1)); do
-		killed_at "$n" "$VOLUME" format -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 \
-			"$DEV" || break
-		fails 4 "not open" close
-		nothing_mapped
-	done
-	((n > 16)) || fail "only $n calls"
 }
 
 swapped_disk() {
@@ -440,7 +422,7 @@ check "other kinds of volume are refused" others_volumes
 check "half a mapping" half_mapped
 check "closed standard streams lead no message onto the disk" closed_streams
 check "an image is never open twice" opened_twice
-check "close removes whatever a killed open or format has left" killed
+check "close removes whatever a killed open has left" killed
 check "a keyslot that takes any passphrase is refused" swapped_disk
 check "a write-protected snapshot of a live volume" write_protected
 check "a full thin pool" full_thin_pool

@@ -29,3 +29,18 @@ def test_growing(run, tmp_path, series):
 @on("user-mode", "5.10")
 def test_mending(run, series):
     run(series, "./mending.sh")
+
+
+@on("user-mode", "5.10")
+def test_bad_disks(run, series):
+    run(series, "./bad-disks.sh")
+
+
+@on("user-mode", "5.10")
+def test_bad_journals(run, series):
+    run(series, "./bad-journals.sh")
+
+
+@on("user-mode", "5.10")
+def test_stale_headers(run, series):
+    run(series, "./stale-headers.sh")

@@ -98,6 +98,7 @@ def test_golden_volume_agrees_with_the_model(path):
     ("resize --device-size 9999999T data", "not a valid number"),
     ("scrub --key-file key data", "--key-file does not go with scrub"),
     ("repair -d key --volume-key-file key DEV", "not both"),
+    ("repair --undo old --undo-file new DEV", "--undo-file does not go with --undo"),
     ("open DEV a/b", "no valid name"),
     ("close control", "no valid name"),
     (f"status {'x' * 79}", "no valid name"),

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Time gemcrypt-volume's resize and scrub beside dd, in User-Mode Linux on a RAM disk."""
+"""Time gemcrypt-volume's format, resize and scrub beside dd."""
 
 import re
 import shlex
+import statistics
 import sys
 
 from lab import cache, uml, uml_source
@@ -11,53 +12,73 @@ from lab.host import CHECKOUT, LabError, run
 from . import results
 
 MEBIBYTES = 1024
-ROUNDS = 5
+WITH_TAGS = MEBIBYTES * (4096 + 72) // 4096 // 4 * 4
+ROUNDS = 7
 
-# Each round grows a new volume from 1 MiB, on a disk that is blank or has been used.
-SCRIPT = """
-    cd /tmp
+PRELUDE = f"""
     head -c 32 /dev/urandom >key
-    volume() {{ {program} "$@" -q; }}
+    volume() {{ {shlex.quote(str(CHECKOUT / "build/gemcrypt-volume"))} "$@" -q; }}
+    format() {{ volume format -d key --pbkdf pbkdf2 --pbkdf-force-iterations 1000 "$@"; }}
+    fill() {{ dd if=/dev/zero bs=4M count={WITH_TAGS // 4} conv=fsync status=none "$@"; }}
     timed() {{
         local start=$(date +%s%N)
         "${{@:2}}" >/dev/null
         echo "$1 $(($(date +%s%N) - start))"
-    }}
+    }}"""
+
+# In User-Mode Linux.  Each resize grows a new volume from 1 MiB, over zeros or an older volume.
+ON_A_RAM_DISK = f"""
     modprobe gemcrypt
-    for round in $(seq {rounds}); do for disk in used blank; do
-        [ $disk = used ] && byte=x || byte='\\0'
-        head -c 4M /dev/zero | tr '\\0' "$byte" >pattern
-        for n in $(seq $(($(blockdev --getsize64 /dev/ram0) >> 22))); do cat pattern; done |
-            dd of=/dev/ram0 bs=4M iflag=fullblock oflag=direct status=none
-        volume format -d key --volume-key-file key --pbkdf pbkdf2 --pbkdf-force-iterations 1000 \\
-            --device-size 1M /dev/ram0
+    grow() {{
+        format --device-size 1M /dev/ram0
         volume open -d key /dev/ram0 data
-        timed resize-$disk volume resize -d key --device-size {size}M data
-        timed write dd if=/dev/zero of=/dev/mapper/data bs=4M count={count} oflag=direct \\
-            conv=fsync status=none
+        timed $1 volume resize -d key --device-size {MEBIBYTES}M data
+    }}
+    dd if=/dev/zero of=/dev/ram0 bs=4M count={MEBIBYTES // 4 + 24} oflag=direct status=none
+    for round in $(seq {ROUNDS}); do
+        timed write fill of=/dev/ram0 seek=6 oflag=direct
+        grow resize-blank
         timed scrub volume scrub data
         timed read dd if=/dev/mapper/data of=/dev/null bs=4M iflag=direct status=none
         volume close data
-    done; done"""
-ROWS = {"resize-blank": ("resize, blank disk", "write"),
+        timed format format --device-size {MEBIBYTES}M /dev/ram0
+        grow resize-used
+        volume close data
+    done"""
+
+ON_A_FILE = f"""
+    for round in $(seq {ROUNDS}); do
+        timed write-file fill of=image
+        rm image
+        truncate -s {MEBIBYTES + 96}M image
+        timed format-file format --device-size {MEBIBYTES}M image
+        rm image
+    done"""
+
+ROWS = {"format-file": ("format, image file", "write-file"), "format": ("format", "write"),
+        "resize-blank": ("resize, blank disk", "write"),
         "resize-used": ("resize, used disk", "write"), "scrub": ("scrub", "read")}
 
 
 def main() -> None:
     run(["make", "build/gemcrypt-volume"], CHECKOUT)
-    script = SCRIPT.format(program=shlex.quote(str(CHECKOUT / "build/gemcrypt-volume")),
-                           rounds=ROUNDS, size=MEBIBYTES, count=MEBIBYTES // 4)
     kernel = uml_source.kernel(kasan=False)
-    with cache.progress("timing the commands"):
-        output = uml.run(kernel, script, cmdline=f"mem={2 * MEBIBYTES}M brd.rd_nr=1 "
-                                                 f"brd.rd_size={MEBIBYTES + 96 << 10}").output
+    with cache.progress("timing the commands"), cache.scratch() as work:
+        output = run(["bash", "-ec", PRELUDE + ON_A_FILE], work) + uml.run(
+            kernel, "cd /tmp" + PRELUDE + ON_A_RAM_DISK,
+            cmdline=f"mem={2 * MEBIBYTES}M brd.rd_nr=1 brd.rd_size={MEBIBYTES + 96 << 10}").output
+
+    def times(name: str) -> list[int]:
+        return [int(time) for time in re.findall(rf"^{name} (\d+)$", output, re.MULTILINE)]
 
     def speed(name: str) -> float:
-        return (MEBIBYTES << 20) * 1e3 / min(map(int, re.findall(rf"^{name} (\d+)$", output, re.M)))
+        return (MEBIBYTES << 20) * 1e3 / statistics.median(times(name))
 
-    print(results.cpu(), f"{'':20}{'MB/s':>8}{'dd':>8}{'ratio':>8}", sep="\n")
+    print(results.cpu(), f"{'':20}{'MB/s':>8}{'dd':>8}{'ratio':>8}  range", sep="\n")
     for name, (title, peer) in ROWS.items():
-        print(f"{title:20}{speed(name):8.0f}{speed(peer):8.0f}{speed(name) / speed(peer):8.2f}")
+        ratios = [theirs / ours for theirs, ours in zip(times(peer), times(name), strict=True)]
+        print(f"{title:20}{speed(name):8.0f}{speed(peer):8.0f}{statistics.median(ratios):8.2f}"
+              f"  {min(ratios):.2f} to {max(ratios):.2f}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,274 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Torn and damaged journals, a repair that is cut short, and undoing one.
+
+# shellcheck source=selftests/volume/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# rescued STATUS LETTERS: as holds, for gemcrypt-rescue
+rescued() {
+	local status=0
+
+	rescue --skip-unreadable "$DEV" - >out || status=$?
+	equal "$status $(letters out)" "$1 $2"
+}
+
+# As crashed, but the kernel had also copied all four writes to their places.
+crashed_late() {
+	crashed
+	dd if=after of=before bs=4K skip=357 seek=357 conv=notrunc status=none
+	cp before image
+}
+
+# What luksSuspend and luksResume do
+nap() {
+	dmsetup suspend data
+	dmsetup suspend data_dif
+	dmsetup resume data_dif
+	dmsetup resume data
+}
+
+# D's entry is the fourth section's first.
+wrong_sector_number() {
+	local byte
+
+	crashed_late
+	# Another sector of the volume, the middle of one, and one past the device's end
+	for byte in '0 \x50' '0 \x11' '4 \x01'; do
+		printf '%b' "${byte#* }" | poke $((JOURNAL + 3 * SECTION + ${byte% *}))
+		unchanged fails 4 "damaged journal" open
+		rescued 4 ADC
+		fails 6 "bytes 8192 to 12287: the journal has other data.*unknown sectors" repair
+		holds ADC
+	done
+}
+
+bad_copy_of_a_good_sector() {
+	crashed_late
+	poke $((JOURNAL + 3 * SECTION + 4096)) <<<flipped
+	rescued 0 ADC
+	unchanged fails 4 "an entry fails its tag" open
+	repair
+	holds ADC
+}
+
+# Its list shows which sector D was for, so A and C are not in doubt.
+lost_block() {
+	crashed
+	zero $((JOURNAL + 3 * SECTION + 4096))
+	rescued 4 ABC
+	fails 6 "bytes 8192 to 12287: the last write is lost.The tags" repair
+	holds ABC
+}
+
+only_list_lost() {
+	new_file 52
+	format --device-size 64K
+	open
+	put 1 A
+	cp image before
+	close
+	cp before image
+	zero "$JOURNAL" 4096
+	rescued 4 ---
+	fails 6 "unknown sectors" repair
+}
+
+# After a suspend, the sections that were written come before the empty ones.
+list_lost_after_a_suspend() {
+	new_file 67
+	format --device-size 64K
+	open
+	put 1 A
+	nap
+	put 2 B
+	put 2 D
+	put 3 C
+	cp image crashed
+	close
+	dd if=crashed of=image bs=4K skip=257 seek=257 count=125 conv=notrunc status=none
+	zero $((JOURNAL + 2 * SECTION))
+	fails 6 "unknown sectors" repair
+	holds ADC
+}
+
+# The list arrives, and the last sector of the block does not.
+torn_after_a_suspend() {
+	local last=$(((JOURNAL + SECTION + 8192) / 512 - 1))
+
+	new_file 52
+	format --device-size 64K
+	open
+	put 2 A
+	nap
+	cp image earlier
+	put 2 B
+	cp image before
+	close
+	cp before image
+	holds -B-
+	dd if=earlier of=before bs=512 skip=$last seek=$last count=1 conv=notrunc status=none
+	cp before image
+	rescued 0 -A-
+	holds -A-
+}
+
+# Each read fails in turn, once or twice running.  B must never replace D.
+failed_reads() {
+	local n when
+
+	crashed_late
+	zero $((JOURNAL + 3 * SECTION))
+	cp image before
+	strace -o trace -P image -e trace=pread64 "$VOLUME" repair -q "${KEY_FILE[@]}" image || true
+	grep -n ", $((DATA + 8192))) " trace >reads
+	while IFS=: read -r n _; do
+		for when in "$n" "$n..$((n + 1))"; do
+			cp before image
+			refused "" under "pread64:error=EIO:when=$when" -P image \
+				"$VOLUME" repair -q "${KEY_FILE[@]}" image
+			repair || equal $? 6
+			holds ADC
+		done
+	done <reads
+}
+
+unreadable_writes() {
+	local at
+
+	crashed
+	LOOP=$(losetup --find --show image)
+	defer losetup --detach "$LOOP"
+	# D's list, and its block
+	for at in $((JOURNAL + 3 * SECTION)) $((JOURNAL + 3 * SECTION + 4096)); do
+		disk $((at / 512)) 1
+		fails 6 "cannot be read where its last writes may lie" repair
+		cmp image before
+	done
+	rescued 4 ABC
+
+	# The journal is sound, but the kernel could not replay it.
+	disk $((DATA / 512 + 16)) 1
+	fails 1 "cannot write to" repair
+	disk 8 0
+	repair
+	holds ADC
+}
+
+# Version 1.2.0's resize could leave such a write, to a bad sector in the new part.
+write_past_the_end() {
+	new_device 52
+	format --device-size 128K
+	cryptsetup token export --token-id 31 "$DEV" | sed s/131072/65536/ >token
+	open
+	dd if=/dev/zero of=/dev/mapper/data bs=4K seek=20 count=1 conv=fsync status=none
+	cp image before
+	close
+	cp before image
+	drop_record
+	locate 16
+	zero "$RECORD_AT" "$RECORD_SIZE"
+	cryptsetup token import --token-id 31 "$DEV" <token
+	locate 20
+	disk $((DATA_AT / 512)) 1
+	fails 1 "could not write to" open
+	repair
+	holds ---
+}
+
+# killed_repair CALL N OPTION...: fail if it makes fewer such calls.
+killed_repair() {
+	local status=0
+
+	under "$1:signal=KILL:when=$2" "$VOLUME" repair -q "${@:3}" image || status=$?
+	[ "$status" = 137 ]
+}
+
+repair_again() {
+	local call n
+
+	crashed
+	zero $((JOURNAL + 2 * SECTION))
+	cp image before
+	for call in pwrite64 fsync; do
+		for ((n = 1; ; n++)); do
+			rm -f undo
+			cp before image
+			killed_repair "$call" "$n" "${KEY_FILE[@]}" --undo-file undo || break
+			rescued 4 -D-
+			fails 6 "unknown sectors" repair --undo-file undo
+			cp image repaired
+			volume repair -q --undo undo image
+			cmp image before
+			cp repaired image
+			holds -D-
+		done
+		((n > 4)) || fail "only $n calls"
+	done
+}
+
+undo_again() {
+	local n
+
+	crashed
+	zero $((JOURNAL + 2 * SECTION))
+	cp image before
+	rm -f undo
+	fails 6 "" repair --undo-file undo
+	cp image repaired
+	for ((n = 1; ; n++)); do
+		cp repaired image
+		killed_repair pwrite64 "$n" --undo undo || break
+		((n == 1)) || fails 4 "repair was cut short" open
+		volume repair -q --undo undo image
+		cmp image before
+	done
+	((n > 4)) || fail "only $n calls"
+}
+
+undo_refuses() {
+	local option
+
+	crashed
+	zero $((JOURNAL + 2 * SECTION))
+	rm -f undo
+	fails 6 "" repair --undo-file undo
+	cp image repaired
+	unchanged fails 1 "nothing was changed" volume repair --undo undo image <<<no
+	unchanged fails 4 "not an undo file" volume repair -q --undo /share/data image
+	head -c -1 undo >short
+	unchanged fails 1 "incomplete or damaged" volume repair -q --undo short image
+	for option in --batch-mode --integrity-no-journal; do
+		cp repaired image
+		open "$option"
+		put 5 E
+		close
+		unchanged fails 1 "has changed since" volume repair -q --undo undo image
+	done
+
+	# That file is from a repair that has finished, so another must not take it over.
+	zero "$SUPERBLOCK"
+	unchanged fails 1 "cannot create undo" repair --undo-file undo
+
+	cp repaired image
+	open --readonly
+	close
+	volume repair -q --undo undo image
+	format
+	unchanged fails 4 "not an undo file" volume repair -q --undo undo image
+}
+
+check "a flipped bit in an entry's sector number rolls nothing back" wrong_sector_number
+check "a bad entry does not cost a sector that has reached its place" bad_copy_of_a_good_sector
+check "a lost block costs only its own write" lost_block
+check "the loss of the only list is reported" only_list_lost
+check "so is the loss of a list after a suspend" list_lost_after_a_suspend
+check "a torn write after a suspend costs only itself" torn_after_a_suspend
+check "a failed read never lets an older write in" failed_reads
+check "repair gives up no write that it could not read or place" unreadable_writes
+check "a write past the end does not keep a volume shut" write_past_the_end
+check "a killed repair can be run again, remembers its loss, and can be undone" repair_again
+check "a killed undo can be run again" undo_again
+check "undo refuses a volume that has changed, and a wrong file" undo_refuses
+finish

@@ -1,0 +1,214 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Headers that do not match their device: old ones, shared ones, and those that format replaces.
+
+# shellcheck source=selftests/volume/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# grown OPTION...: a volume of 256 KiB is resized and filled, and then gets its old header back.
+grown() {
+	new_device 3
+	format --device-size 256K
+	head -c 32K image >old
+	open
+	resize "$@"
+	store_everywhere
+	close
+	recorded >true-size
+	locate 0
+	DATA=$DATA_AT
+	[ "$MARK" = yes ] || drop_end_mark
+	poke 0 <old
+}
+
+# It opens at its true size, and only the sectors that were spoiled are missing.
+is_whole() {
+	fails 4 "fail authentication" rescue --force --skip-unreadable "$DEV" out
+	cmp out expected
+	open
+	equal "$(size)" "$(<true-size)"
+	volume scrub --erase -q data
+	whole
+}
+
+damaged_edges() {
+	grown "$@"
+	spoil 64 $(($(<true-size) / 4096 - 1))
+	is_whole
+}
+
+# Version 1.2.0 left no mark, so only the first sector may be damaged.
+damaged_first_sector() {
+	MARK=no grown
+	spoil 64
+	is_whole
+}
+
+no_mark_and_room_left() {
+	MARK=no grown --device-size 1M
+	unchanged fails 4 "nothing says how far.*repair" open
+	fails 4 "nothing gives the size" rescue --verify "$DEV"
+
+	locate 256
+	disk $((DATA_AT / 512)) 1
+	fails 4 "cannot be read past byte 1048576" repair
+	disk 8 0
+	fails 6 "Nothing gives the size.*a size of 1048576" repair
+	open
+	whole
+}
+
+unreadable_beyond_the_record() {
+	MARK=no grown
+	locate 64
+	disk $((RECORD_AT / 512)) 200
+	fails 4 "cannot be read past byte 262144" open
+	fails 4 "nothing gives the size" rescue --verify "$DEV"
+}
+
+# It had written zeros, but for the first new sector, and had recorded nothing.
+unfinished_resize_of_1_2() {
+	new_device 3
+	format --device-size 256K
+	head -c 32K image >old
+	open
+	store_everywhere
+	resize --device-size 1M
+	close
+	drop_end_mark
+	poke 0 <old
+	drop_end_mark
+	says '^$' open
+	equal "$(size)" $((256 << 10))
+	resize
+	whole
+}
+
+shared_header() {
+	local name
+
+	new_file 3
+	rm -f header
+	format --header header --device-size 256K
+	open --header header
+	store_everywhere
+	close
+	cp image twin
+	cp image earlier
+	truncate -s 4M image
+
+	for name in image twin; do
+		volume open "${KEY_FILE[@]}" --header header "$name" "$name"
+	done
+	for name in image twin; do
+		volume resize -q "${KEY_FILE[@]}" --header header "$name"
+		volume scrub "$name"
+		volume close "$name"
+	done
+	says "data past" open --header header
+	(($(size) > 5 << 19))
+	resize --header header
+	close
+
+	DEV=earlier
+	says "copy from before the resize" open --header header
+	equal "$(size)" $((256 << 10))
+	whole
+	close
+	rescue --header header earlier - | cmp - expected
+	DEV=header unchanged says "in order" volume repair -q "${KEY_FILE[@]}" --header header earlier
+}
+
+header_in_use() {
+	filled 2
+	truncate -s 2M other
+	rm -f header
+	open
+	DEV=other fails 5 "in use" format --header "$DEV"
+	DEV=other fails 5 "in use" format --header image
+	whole
+	close
+
+	format --header header --offset 0
+	open --header header
+	cp header before
+	DEV=other fails 5 "header of a volume that is open" format --header header
+	DEV=header fails 5 "header of a volume that is open" format
+	cmp header before
+	close
+	DEV=other format --header header
+}
+
+interrupted_format() {
+	fails 137 "" under "pwrite64:signal=KILL:when=$1" \
+		"$VOLUME" format -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 "${@:2}" "$DEV"
+}
+
+relabelled() {
+	new_file 4
+	interrupted_format 7
+	cryptsetup config --label mine --subsystem theirs "$DEV"
+	fails 4 "was cut short" open
+	fails 6 "only partly formatted" volume inspect "$DEV"
+	fails 6 "format --resume" repair
+	fails 4 "was cut short" rescue --verify "$DEV"
+	format --resume
+	says "mine.*theirs" cryptsetup luksDump "$DEV"
+	open
+	: >expected
+	whole
+}
+
+same_key() {
+	filled 4 --volume-key-file /share/key
+	cp image before
+	: >expected
+	format --volume-key-file /share/key --device-size 256K
+	says '^$' open
+	equal "$(size)" $((256 << 10))
+	resize
+	whole
+	close
+
+	cp before image
+	fails 143 "has no header yet" under pwrite64:signal=TERM:when=1 \
+		"$VOLUME" format -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 \
+		--volume-key-file /share/key "$DEV"
+	cp before image
+	interrupted_format 8 --volume-key-file /share/key
+	format --resume
+	open
+	whole
+}
+
+unbound_keyslot() {
+	filled 2
+	drop_record
+	printf unbound >other
+	cryptsetup luksAddKey -q --unbound --key-size 256 --key-slot 1 "${CHEAP[@]}" "$DEV" other
+	unchanged fails 2 "keyslot 1 does not hold the key" \
+		volume attach data "$DEV" "$WORK/other" key-slot=1,headless
+
+	keyctl new_session
+	cryptsetup token import "$DEV" \
+		<<<'{"type": "luks2-keyring", "keyslots": ["1"], "key_description": "unbound"}'
+	keyctl padd user unbound @s <other
+	volume open "$DEV" data <<<"" && fail "it opened"
+	refused "" "${VOLUME%/*}/gemcrypt-rescue" --verify "$DEV" </dev/null
+	nothing_mapped
+}
+
+MARK=yes
+check "an old header, and damage at both ends of the new part" damaged_edges
+check "the same on a device with room left" damaged_edges --device-size 1M
+check "an old header and a damaged sector, with no end mark" damaged_first_sector
+check "a size that nothing gives is never guessed in silence" no_mark_and_room_left
+check "nor is one that cannot be read" unreadable_beyond_the_record
+check "a resize that version 1.2.0 left unfinished" unfinished_resize_of_1_2
+check "copies that share a header keep their own sizes" shared_header
+check "format leaves a header that is in use alone" header_in_use
+check "a new label does not hide an unfinished format" relabelled
+check "formatting with the same key brings no data back" same_key
+check "an unbound keyslot opens nothing" unbound_keyslot
+finish
