@@ -18,6 +18,11 @@ enum verdict {
 	SECTOR_UNREADABLE,
 };
 
+static inline enum verdict verdict_best(enum verdict a, enum verdict b)
+{
+	return a < b ? a : b;
+}
+
 enum iv_mode { IV_PLAIN, IV_PLAIN64, IV_PLAIN64BE, IV_BENBI, IV_NULL, IV_RANDOM };
 
 struct cipher {

@@ -163,7 +163,7 @@ void journal_load(struct journal *j, const struct integrity *in)
 	if (j->stamps[0] != UNREAD)
 		j->note = journal_parse_note(j->section);
 	if (j->note.under_way) {
-		j->problem = "has a damaged journal: its repair was cut short";
+		j->problem = DAMAGED_JOURNAL("its repair was cut short");
 		return;
 	}
 
@@ -174,11 +174,11 @@ void journal_load(struct journal *j, const struct integrity *in)
 	laps = stamps & ALL_LAPS;
 	j->unreadable = stamps & UNREAD;
 	if (j->unreadable)
-		j->problem = "has a journal that cannot be read";
+		j->problem = UNREADABLE_JOURNAL;
 	else if (stamps & UNSTAMPED)
-		j->problem = "has a damaged journal: a commit ID is wrong, or the journal is encrypted";
+		j->problem = DAMAGED_JOURNAL("a commit ID is wrong, or the journal is encrypted");
 	else if (laps == ALL_LAPS)
-		j->problem = "has a damaged journal: it has all four commit IDs at once";
+		j->problem = DAMAGED_JOURNAL("it has all four commit IDs at once");
 
 	j->out_of_order = !laps || laps == ALL_LAPS;
 	if (!j->out_of_order) {
@@ -269,10 +269,9 @@ int journal_drop_entry(struct journal *j, uint64_t age)
 	size_t at = entry_offset(j->in, age % j->in->section_entries), sector = at / SECTOR_SIZE;
 
 	load_section(j, section_of(j, age));
-	if (!(j->stamps[sector] & ALL_LAPS))
-		return EIO;
 	make_unused(j->in, j->section + at);
-	return write_at(j->in->fd, j->section + sector * SECTOR_SIZE, SECTOR_SIZE,
+	return !(j->stamps[sector] & ALL_LAPS) ? EIO :
+	       write_at(j->in->fd, j->section + sector * SECTOR_SIZE, SECTOR_SIZE,
 			section_offset(j->in, j->loaded) + sector * SECTOR_SIZE);
 }
 

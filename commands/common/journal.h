@@ -15,6 +15,9 @@
 #define LIST_SIZE	(SECTION_HEAD_SECTORS * SECTOR_SIZE)
 #define NOTE_ID_SIZE	16
 
+#define UNREADABLE_JOURNAL	"has a journal that cannot be read"
+#define DAMAGED_JOURNAL(what)	"has a damaged journal: " what
+
 enum entry_state {
 	ENTRY_UNUSED,
 	ENTRY_USED,

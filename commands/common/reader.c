@@ -8,7 +8,8 @@
 #include "reader.h"
 
 #define CHUNK_SECTORS	(CHUNK_SIZE / SECTOR_SIZE)
-#define KEY_SAMPLES	32
+#define KEY_SAMPLES	1024
+#define WORTH_A_SAMPLE	(64 << 10)
 #define PATIENCE	(16 << 20)	/* bytes that do not pass before the user is told */
 
 /* The sectors that were read last. Positions are the plaintext's. */
@@ -151,30 +152,35 @@ enum verdict volume_check(const struct volume *vol, uint64_t pos)
 
 /*
  * One sector that passes, in the first @size bytes, proves that the key is this volume's.
- * Samples find one quickly. But only reading it all can show that there is none.
+ * Try samples from all over them, and then each of the first @most bytes.
  */
-enum verdict volume_check_key(const struct volume *vol, uint64_t size)
+enum verdict volume_check_key(const struct volume *vol, uint64_t size, uint64_t most)
 {
-	enum verdict verdict = SECTOR_UNREADABLE;
+	enum verdict best = SECTOR_UNREADABLE;
 	struct extent extent;
 
-	for (int i = 0; size && i < KEY_SAMPLES; i++)
-		if (volume_check(vol, size / KEY_SAMPLES * i) == SECTOR_PASSES)
-			return SECTOR_PASSES;
+	/* Steps of the golden ratio spread evenly, and fall in with no pattern of damage. */
+	progress_start_if_slow(KEY_SAMPLES * MAX_SECTOR_SIZE);
+	for (uint64_t i = 0; i < min_u64(KEY_SAMPLES, size / WORTH_A_SAMPLE) &&
+	     best != SECTOR_PASSES; i++) {
+		best = verdict_best(best, volume_check(vol, (size >> 16) * (uint16_t)(i * 40503)));
+		progress_update((i + 1) * MAX_SECTOR_SIZE);
+	}
+	progress_break();
 
+	size = min_u64(size, most);
 	progress_start_if_slow(size);
-	for (uint64_t pos = 0; pos < size && verdict != SECTOR_PASSES; pos += extent.size) {
+	for (uint64_t pos = 0; pos < size && best != SECTOR_PASSES; pos += extent.size) {
 		extent = volume_read(vol, pos, size);
-		if (extent.verdict != SECTOR_UNREADABLE)
-			verdict = extent.verdict;
-		if (verdict != SECTOR_PASSES && pos < PATIENCE && pos + extent.size >= PATIENCE) {
+		best = verdict_best(best, extent.verdict);
+		if (best != SECTOR_PASSES && pos < PATIENCE && pos + extent.size >= PATIENCE) {
 			progress_break();
 			warnx("no sector has passed its tag yet; is the key right? Still looking");
 		}
 		progress_update(pos + extent.size);
 	}
 	progress_break();
-	return verdict;
+	return best;
 }
 
 /* Call this after a change of the key, the layout or what is on the disk. */

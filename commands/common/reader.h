@@ -62,7 +62,7 @@ struct size {
 void volume_load_journal(struct volume *vol);
 struct extent volume_read(const struct volume *vol, uint64_t pos, uint64_t end);
 enum verdict volume_check(const struct volume *vol, uint64_t pos);
-enum verdict volume_check_key(const struct volume *vol, uint64_t size);
+enum verdict volume_check_key(const struct volume *vol, uint64_t size, uint64_t most);
 void volume_forget(void);
 void volume_close(struct volume *vol);
 

@@ -51,11 +51,11 @@ static bool add_damaged(struct replay *replay, uint64_t age, enum entry_state st
 	bool placed;
 
 	if (state == ENTRY_UNREADABLE)
-		replay->problem = replay->problem ?: "has a journal that cannot be read";
+		replay->problem = replay->problem ?: UNREADABLE_JOURNAL;
 	else if (state == ENTRY_USED)
-		replay->problem = replay->problem ?: "has a damaged journal: an entry fails its tag";
+		replay->problem = replay->problem ?: DAMAGED_JOURNAL("an entry fails its tag");
 	else
-		replay->problem = replay->problem ?: "has a damaged journal: an entry makes no sense";
+		replay->problem = replay->problem ?: DAMAGED_JOURNAL("an entry makes no sense");
 
 	if (entry->block == NO_BLOCK) {
 		replay->unreadable |= state == ENTRY_UNREADABLE;
@@ -178,13 +178,14 @@ int replay_read(struct replay *replay, const struct fate *fate, uint8_t *data, u
 {
 	const struct layout *layout = &replay->journal.in->layout;
 	struct entry entry;
+	bool found = journal_entry(&replay->journal, fate->age, &entry) == ENTRY_USED &&
+		     entry.block == fate->block;
 
-	if (journal_entry(&replay->journal, fate->age, &entry) != ENTRY_USED ||
-	    entry.block != fate->block)
-		return EIO;
-	memcpy(data, entry.data, layout->block_size);
-	memcpy(record, entry.record, layout->record_size);
-	return 0;
+	if (found) {
+		memcpy(data, entry.data, layout->block_size);
+		memcpy(record, entry.record, layout->record_size);
+	}
+	return found ? 0 : EIO;
 }
 
 /* Whether the kernel's replay is certain to leave every sector as it is */

@@ -38,16 +38,9 @@ static enum verdict check_ahead(const struct volume *vol, uint64_t pos)
 	uint64_t sector = vol->segments[0].sector_size;
 	enum verdict best = SECTOR_UNREADABLE;
 
-	for (uint64_t ahead = 0; ahead <= LONGEST_HOLE; ahead = 4 * ahead ?: 1) {
-		enum verdict verdict = SECTOR_UNREADABLE;
-
-		if (pos + ahead * sector < vol->integrity->capacity)
-			verdict = volume_check(vol, pos + ahead * sector);
-		if (verdict == SECTOR_PASSES)
-			return verdict;
-		if (verdict == SECTOR_FAILS)
-			best = verdict;
-	}
+	for (uint64_t ahead = 0; ahead <= LONGEST_HOLE && best != SECTOR_PASSES &&
+	     pos + ahead * sector < vol->integrity->capacity; ahead = 4 * ahead ?: 1)
+		best = verdict_best(best, volume_check(vol, pos + ahead * sector));
 	return best;
 }
 

@@ -57,14 +57,15 @@ bool contents_are_known(const struct input *in)
 /* For a key that no header on the volume itself has vouched for */
 void contents_check_key(const struct input *in)
 {
-	if (!in->vol.segments[0].cipher.tag_size) {
-		if (in->data_size && !contents_are_known(in))
-			warnx("WARNING: libblkid knows nothing at the start of the plaintext, so it may be noise; check the key, and the header or --sector-size, --offset and --hash");
-		return;
-	}
+	bool has_tags = in->vol.segments[0].cipher.tag_size;
+
 	/* A disk that cannot be read at all is for the copy to report. */
-	if (volume_check_key(&in->vol, in->data_size) == SECTOR_FAILS)
+	if (has_tags && volume_check_key(&in->vol, in->data_size, TO_THE_END) == SECTOR_FAILS)
 		errx(STATUS_WRONG_KEY,
 		     "no sector of %s passes its tag: the key, the cipher or the header is wrong",
 		     in->vol.path);
+	if (has_tags || !in->data_size || contents_are_known(in))
+		return;
+	warnx("WARNING: libblkid knows nothing at the start of the plaintext, so it may be noise");
+	warnx("check the key, and the header or --sector-size, --offset and --hash");
 }

@@ -78,7 +78,7 @@ static uint64_t find_size(struct input *in)
 		      vol->path, stated, vol->record.size ? "header" : "dm-integrity superblock",
 		      size.bytes);
 	else if (size.bytes < stated)
-		warnx("%s is a copy from before the resize that its header records; reading %" PRIu64,
+		warnx("%s is a copy from before the resize in its header; reading %" PRIu64,
 		      vol->path, size.bytes);
 	else if (stated && stated < vol->integrity->capacity && !vol->record.size)
 		warnx("%s is larger than its dm-integrity superblock says; reading only that much",

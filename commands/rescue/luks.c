@@ -425,7 +425,7 @@ void luks_open(struct input *in, const struct options *opt)
 
 		record_read(&vol->record, luks.cd);
 		if (luks.unfinished || record_shows_unfinished_format(&vol->record))
-			warnx("the format of %s was cut short: the sectors that it missed will fail",
+			warnx("the format of %s was cut short: the sectors it missed will fail",
 			      luks.path);
 		input_load_integrity(in, cipher_expected_record_size(cipher, luks.cd));
 	}

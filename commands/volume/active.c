@@ -129,8 +129,9 @@ void active_require_life(const struct active *active)
 {
 	if (!mapping_is_dead(active->crypt.name, active->sector_size, active->crypt.size))
 		return;
-	warnx("every read of %s fails: the kernel could not use %s, which may be failing, or a full thin volume",
-	      active->crypt.name, device_path(active->device));
+	warnx("every read of %s fails: the kernel could not use %s", active->crypt.name,
+	      device_path(active->device));
+	warnx("that disk may be failing, or a full thin volume");
 	die("close it, mend that and open it again, or copy the data out with gemcrypt-rescue");
 }
 

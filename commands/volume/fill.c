@@ -235,7 +235,8 @@ void fill_beyond(struct luks *luks, const struct options *opt, uint64_t from, ui
 	batch_place(batches, luks, from, to);
 	batch_seal(batches);
 	check(opt, batch_find_kept(batches));
-	check(opt, write_problem(batch_write(batches, DATA, 0, batches->count) ?: sync_device(luks)));
+	check(opt, write_problem(batch_write(batches, DATA, 0, batches->count)));
+	check(opt, write_problem(sync_device(luks)));
 }
 
 /*

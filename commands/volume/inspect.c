@@ -94,7 +94,7 @@ enum status action_inspect(const struct options *opt)
 		return STATUS_DAMAGED;
 	}
 	if (end == SECTOR_FAILS && size == recorded) {
-		printf("its last sector is damaged, or its header is that of a copy which has grown\n"
+		printf("its last sector is damaged, or its header is that of a larger copy\n"
 		       "open it, and run gemcrypt-volume scrub\n");
 		return STATUS_DAMAGED;
 	}

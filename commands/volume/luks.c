@@ -6,6 +6,9 @@
 
 #include "volume.h"
 
+/* Beside samples, this much is searched for a good sector. gemcrypt-rescue searches it all. */
+#define KEY_SEARCH	(256 << 20)
+
 /* Call this once @luks has its device. */
 void luks_start(struct luks *luks, const char *header)
 {
@@ -103,7 +106,7 @@ void luks_unlock(struct luks *luks, const struct options *opt)
 		     "%s is damaged, or is not this header's device: it %s, and no sector passes its tag in any layout",
 		     luks->dev.path, problem);
 	if (!luks->vol.bad_superblock && !kernel_takes(luks->vol.integrity))
-		luks->vol.bad_superblock = "has a dm-integrity superblock that is too new for this kernel";
+		luks->vol.bad_superblock = "has a superblock that is too new for this kernel";
 }
 
 /* The kernel would believe a wrong superblock, and format a device that had none. */
@@ -115,10 +118,14 @@ void luks_require_superblock(const struct luks *luks)
 		     luks->dev.path, luks->vol.bad_superblock);
 }
 
-/* Nothing else ties a header to its device, and a write under another key destroys data. */
+/*
+ * Nothing else ties a header to its device, and a write under another key destroys data.
+ * A @size of 0 stands for the whole device.
+ */
 void luks_require_key_to_fit(const struct luks *luks, uint64_t size)
 {
-	switch (volume_check_key(&luks->vol, min_u64(size, luks->vol.integrity->capacity))) {
+	size = min_u64(size ?: TO_THE_END, luks->vol.integrity->capacity);
+	switch (volume_check_key(&luks->vol, size, KEY_SEARCH)) {
 	case SECTOR_PASSES:
 		break;
 	case SECTOR_FAILS:
@@ -136,8 +143,8 @@ struct size luks_find_size(const struct luks *luks, bool thorough)
 
 	if (size.certainty == SIZE_UNREADABLE)
 		errx(STATUS_WRONG_DEVICE,
-		     "%s cannot be read past byte %" PRIu64 " of the volume, which may go on there. Try again, or copy the data out with gemcrypt-rescue",
-		     luks->dev.path, size.bytes);
+		     "%s cannot be read past byte %ju of the volume, which may go on there. Try again, or copy the data out with gemcrypt-rescue",
+		     luks->dev.path, (uintmax_t)size.bytes);
 	return size;
 }
 
@@ -159,8 +166,9 @@ uint64_t luks_wanted_size(const struct luks *luks, const struct options *opt)
 	uint64_t capacity = luks->vol.integrity->capacity;
 
 	if (opt->device_size && cipher_suits_cryptsetup(&luks->seg->cipher))
-		die("--device-size does not go with %s: cryptsetup opens such a volume, and would take the whole device for it",
-		    luks->seg->cipher.algorithm->name);
+		errx(STATUS_FAILED,
+		     "--device-size does not go with %s: cryptsetup opens such a volume, and would take the whole device for it",
+		     luks->seg->cipher.algorithm->name);
 	if (opt->device_size > capacity)
 		errx(STATUS_WRONG_DEVICE, "%s has room for a volume of only %" PRIu64 " bytes",
 		     luks->dev.path, capacity);

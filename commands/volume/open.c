@@ -48,15 +48,15 @@ static uint64_t find_size(const struct luks *luks)
 	size = luks_find_size(luks, false);
 	if (size.certainty == SIZE_GUESSED)
 		errx(STATUS_WRONG_DEVICE,
-		     "%s goes on past the %" PRIu64 " bytes that are recorded, and nothing says how far. Give a newer header, or run gemcrypt-volume repair",
-		     vol->path, stated);
+		     "%s goes on past its recorded size, and nothing says how far. Give a newer header, or run gemcrypt-volume repair",
+		     vol->path);
 	luks_require_room(luks, size.bytes);
 	if (size.bytes > stated)
 		warnx("%s has data past the %" PRIu64 " bytes that its %s gives, so all %" PRIu64
 		      " are opened; gemcrypt-volume repair corrects the record", vol->path, stated,
 		      vol->record.size ? "header" : "dm-integrity superblock", size.bytes);
 	else if (size.bytes < stated)
-		warnx("%s is a copy from before the resize that its header records, and has %" PRIu64 " bytes",
+		warnx("%s is a copy from before the resize in its header, of %" PRIu64 " bytes",
 		      vol->path, size.bytes);
 	return size.bytes;
 }
@@ -74,9 +74,11 @@ static void add_record(struct luks *luks, const struct options *opt, uint64_t si
 		error = header_record(luks, size, 0);
 	if (error)
 		warnx("cannot record the volume's size in %s: %s", luks->header, strerror(error));
-	if (enlarged && !luks->vol.record.size && !luks->dev.readonly)
-		warnx("%s has been enlarged, and the volume will grow by sectors that cannot be read: run gemcrypt-volume resize before you close it",
+	if (enlarged && !luks->vol.record.size && !luks->dev.readonly) {
+		warnx("%s has been enlarged, and the volume will grow by unwritten sectors",
 		      opt->device);
+		warnx("run gemcrypt-volume resize before you close it");
+	}
 }
 
 static uint32_t choose_flags(const struct luks *luks, const struct options *opt)
@@ -87,9 +89,10 @@ static uint32_t choose_flags(const struct luks *luks, const struct options *opt)
 	flags = (flags & STORED_FLAGS) | opt->flags;
 	if (opt->readonly)
 		return flags | CRYPT_ACTIVATE_READONLY;
-	if (flags & CRYPT_ACTIVATE_NO_JOURNAL)
-		warnx("WARNING: %s has its journal off, so a crash or a power cut can destroy any sector that is being written, and its old contents with it",
-		      opt->name);
+	if (flags & CRYPT_ACTIVATE_NO_JOURNAL) {
+		warnx("WARNING: %s has its journal off", opt->name);
+		warnx("a crash can destroy any sector that is being written, old contents and all");
+	}
 	return flags;
 }
 
@@ -104,7 +107,7 @@ static void tidy_journal(const struct luks *luks, uint32_t flags)
 	if (replay->torn) {
 		errno = replay_drop_torn(replay);
 		if (errno)
-			die_errno("cannot drop a torn write from the journal of %s", luks->dev.path);
+			die_errno("cannot drop a torn write from %s", luks->dev.path);
 		device_sync(&luks->dev);
 	} else if (flags & CRYPT_ACTIVATE_NO_JOURNAL && !(flags & CRYPT_ACTIVATE_READONLY) &&
 		   !replay->count && !is_zero(replay->journal.note.id, NOTE_ID_SIZE)) {
@@ -142,15 +145,16 @@ enum status action_open(const struct options *opt)
 	volume_load_journal(&luks.vol);
 	/* With a record, every sector has been written. */
 	if (opt->header || (luks.vol.record.size && !luks.unfinished))
-		luks_require_key_to_fit(&luks, luks.vol.integrity->capacity);
+		luks_require_key_to_fit(&luks, luks.vol.record.size);
 	require_sound_journal(&luks);
 	size = find_size(&luks);
 	if (!luks.unfinished && volume_check(&luks.vol, size - 1) != SECTOR_PASSES &&
-	    !size_is_marked(&luks.vol, size))
-		warnx("the last sector of %s cannot be read, so the volume may have grown by sectors that were never written: run gemcrypt-volume scrub",
-		      opt->device);
-	else if (!luks.unfinished && !luks.vol.record.size)
+	    !size_is_marked(&luks.vol, size)) {
+		warnx("the last sector of %s cannot be read", opt->device);
+		warnx("the volume may have grown by unwritten sectors: run gemcrypt-volume scrub");
+	} else if (!luks.unfinished && !luks.vol.record.size) {
 		add_record(&luks, opt, size);
+	}
 
 	flags = choose_flags(&luks, opt);
 	tidy_journal(&luks, flags);

@@ -71,8 +71,8 @@ static enum status swap_tables(const struct active *active, const struct device 
 		return refuse(active, dev,
 			      replay.problem ?: "has a journal that differs from its sectors");
 	if (written) {
-		warnx("a write failed (%s): %s keeps its old size; run gemcrypt-volume resize again to go on",
-		      strerror(written), active->crypt.name);
+		warnx("a write failed (%s): %s keeps its old size", strerror(written),
+		      active->crypt.name);
 		return STATUS_FAILED;
 	}
 	return STATUS_OK;

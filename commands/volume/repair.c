@@ -160,7 +160,7 @@ enum status action_repair(const struct options *opt)
 	luks_load(&r.luks, opt->header ?: opt->device);
 	luks_unlock(&r.luks, opt);
 	volume_load_journal(&r.luks.vol);
-	luks_require_key_to_fit(&r.luks, r.luks.vol.integrity->capacity);
+	luks_require_key_to_fit(&r.luks, r.luks.vol.record.size);
 	examine_journal(&r);
 	examine_size(&r, opt);
 
@@ -168,7 +168,8 @@ enum status action_repair(const struct options *opt)
 	if (writes_to_device || r.new_record) {
 		describe(&r);
 		if (writes_to_device)
-			printf("What it overwrites on the device is first saved in %s.\n", undo_file);
+			printf("What it overwrites on the device is first saved in %s.\n",
+			       undo_file);
 		require_report();
 		if (!opt->batch_mode)
 			confirm();

@@ -88,11 +88,11 @@ static uint64_t find_start(const struct volume *vol, uint64_t old, uint64_t new)
 	if (new < vol->integrity->capacity)
 		beyond = volume_check(vol, new);
 	if (start > new || beyond == SECTOR_PASSES)
-		die("%s was written further than that before: give --device-size %" PRIu64 " or more",
-		    vol->path, round_up(size_written(vol, new), MAX_SECTOR_SIZE));
+		die("%s was written further than that before: give --device-size %" PRIu64
+		    " or more", vol->path, round_up(size_written(vol, new), MAX_SECTOR_SIZE));
 	if (beyond == SECTOR_UNREADABLE)
-		die("the sector at byte %" PRIu64 " of %s cannot be read: give another --device-size",
-		    new, vol->path);
+		die("%s cannot be read just past the new end: give another --device-size",
+		    vol->path);
 	return start;
 }
 

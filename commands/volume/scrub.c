@@ -13,7 +13,7 @@
 /* md keeps its superblock within this much of either end. */
 #define MD_REACH	(256 << 10)
 /* LVM's RAID has a small volume beside each leg, which starts with dm-raid's superblock. */
-#define DM_RAID_MAGIC	"DmRd\1\0\0"
+#define DM_RAID		"DmRd\1\0\0"
 
 struct range {
 	uint64_t start, end;
@@ -93,7 +93,7 @@ static void scan(struct scrub *s, uint64_t pos, size_t size)
 	if (!read_at(s->fd, buffer, size, pos)) {
 		note(s, SECTOR_PASSES, size);
 		for (size_t at = 0; at < size; at += s->sector_size)
-			s->has_dm_raid |= !memcmp(buffer + at, DM_RAID_MAGIC, sizeof(DM_RAID_MAGIC));
+			s->has_dm_raid |= !memcmp(buffer + at, DM_RAID, sizeof(DM_RAID));
 	} else if (size == s->sector_size) {
 		note(s, judge(s, pos), size);
 	} else {
@@ -231,8 +231,10 @@ static enum status erase(struct scrub *s, const struct active *active, const str
 	refuse_array_members(s);
 	require_report();
 	if (!opt->batch_mode) {
-		fprintf(stderr, "This overwrites the %" PRIu64 " bytes with a bad tag. They will then read as valid zeros,\nand nothing will show that they were lost.\n",
+		fprintf(stderr, "This overwrites the %" PRIu64 " bytes with a bad tag.\n",
 			s->bytes[SECTOR_FAILS]);
+		fprintf(stderr,
+			"They will then read as valid zeros, and nothing will show that they were lost.\n");
 		confirm();
 	}
 
@@ -249,7 +251,7 @@ static enum status erase(struct scrub *s, const struct active *active, const str
 	active_require_life(active);
 	warnx("erased %" PRIu64 " bytes", bytes);
 	if (bytes < s->bytes[SECTOR_FAILS]) {
-		warnx("the others gave another answer the second time, and were left: the disk may be failing");
+		warnx("the rest gave another answer the second time: the disk may be failing");
 		return STATUS_DAMAGED;
 	}
 	return s->bytes[SECTOR_UNREADABLE] ? STATUS_DAMAGED : status;
@@ -288,7 +290,8 @@ enum status action_scrub(const struct options *opt)
 		warnx("%" PRIu64 " bytes have a bad tag, and the disk cannot read %" PRIu64,
 		      s.bytes[SECTOR_FAILS], s.bytes[SECTOR_UNREADABLE]);
 	if (status)
-		errx(status, "until that repair, the tags that the kernel has cached cannot be checked");
+		errx(status,
+		     "until that repair, the tags that the kernel has cached cannot be checked");
 	if (s.bytes[SECTOR_PASSES] == s.size) {
 		printf("all %" PRIu64 " bytes pass\n", s.size);
 		return STATUS_OK;

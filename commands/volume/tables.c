@@ -45,10 +45,12 @@ static void check_loaded(int error, const char *target)
 static _Noreturn void no_cipher(const char *name)
 {
 	if (!access(MODULE_IN_SYSFS, F_OK))
-		die("the gemcrypt module that is loaded has no %s(aes): it is too old; run gemcrypt-check",
-		    name);
-	die("the kernel has no %s(aes): the gemcrypt module is missing, or the kernel refused it, as Secure Boot does until its key is enrolled; run gemcrypt-check",
-	    name);
+		errx(STATUS_FAILED,
+		     "the gemcrypt module that is loaded has no %s(aes): it is too old; run gemcrypt-check",
+		     name);
+	errx(STATUS_FAILED,
+	     "the kernel has no %s(aes): the gemcrypt module is missing, or the kernel refused it, as Secure Boot does until its key is enrolled; run gemcrypt-check",
+	     name);
 }
 
 /* Ask for the module by the name that the kernel would use. */
@@ -58,7 +60,8 @@ void tables_require_cipher(const struct cipher *cipher)
 	char *const argv[] = { "/sbin/modprobe", "-q", text("crypto-%s", name), NULL };
 	pid_t child;
 
-	if (access(MODULE_IN_SYSFS, F_OK) && !posix_spawn(&child, argv[0], NULL, NULL, argv, environ))
+	if (access(MODULE_IN_SYSFS, F_OK) &&
+	    !posix_spawn(&child, argv[0], NULL, NULL, argv, environ))
 		waitpid(child, NULL, 0);
 	if (access(MODULE_IN_SYSFS, F_OK))
 		no_cipher(name);
@@ -79,7 +82,8 @@ static int prepare_crypt(const struct luks *luks, const char *name, uint32_t fla
 	if (key < 0)
 		die_errno("cannot give the key to the kernel");
 	error = mapping_prepare(name, flags, size, "crypt",
-				text("%s :%zu:logon:%s %s", spec, luks->key.size, description, rest));
+				text("%s :%zu:logon:%s %s", spec, luks->key.size, description,
+				     rest));
 	syscall(SYS_keyctl, KEYCTL_UNLINK, key, KEY_SPEC_THREAD_KEYRING);
 	if (error == ENOENT)
 		no_cipher(luks->seg->cipher.algorithm->name);

@@ -223,8 +223,9 @@ enum status action_undo(const struct options *opt)
 		break;
 	}
 	if (!is_noted(&undo, &luks.dev, &note) && !has_same_journal(&undo, &luks.dev))
-		die("%s has changed since that repair, and undoing it would destroy newer data; nothing was changed",
-		    opt->device);
+		errx(STATUS_FAILED,
+		     "%s has changed since that repair, and undoing it would destroy newer data; nothing was changed",
+		     opt->device);
 	if (!opt->batch_mode) {
 		fprintf(stderr, "This puts back the damage that %s had before that repair.\n",
 			opt->device);

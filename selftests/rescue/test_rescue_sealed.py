@@ -284,7 +284,10 @@ def test_other_layouts_that_it_must_not_guess_at(desk):
         desk.refuses(f"{arguments} --keyfile-offset 1", FAILED, says)
 
     arguments, _ = take(desk, "kc-xaes-4096", ".cut-1")
-    desk.put("volume", journal.Image((desk.path / "volume").read_bytes()).aim(0, 4).bytes)
+    image = journal.Image((desk.path / "volume").read_bytes())
+    for section in range(image.sections):
+        image.aim(section, 4)
+    desk.put("volume", image.bytes)
     desk.refuses(arguments, FAILED, "damaged journal: an entry makes no sense")
 
     arguments, _ = take(desk, "hmac-sha256")

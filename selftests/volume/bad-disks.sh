@@ -231,7 +231,6 @@ end_of_the_superblock() {
 	rescue "$DEV" - | cmp - expected
 }
 
-# Every second sector includes all those that are sampled.
 bad_samples() {
 	filled 2 --device-size 256K
 	# shellcheck disable=SC2046 # a list of numbers

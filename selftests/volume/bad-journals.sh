@@ -108,7 +108,7 @@ torn_after_a_suspend() {
 	close
 	cp before image
 	holds -B-
-	dd if=earlier of=before bs=512 skip=$last seek=$last count=1 conv=notrunc status=none
+	dd if=earlier of=before bs=512 skip="$last" seek="$last" count=1 conv=notrunc status=none
 	cp before image
 	rescued 0 -A-
 	holds -A-
@@ -160,7 +160,7 @@ unreadable_writes() {
 write_past_the_end() {
 	new_device 52
 	format --device-size 128K
-	cryptsetup token export --token-id 31 "$DEV" | sed s/131072/65536/ >token
+	cryptsetup token export --token-id 31 "$DEV" | sed s/131072/65536/ >record.json
 	open
 	dd if=/dev/zero of=/dev/mapper/data bs=4K seek=20 count=1 conv=fsync status=none
 	cp image before
@@ -169,7 +169,7 @@ write_past_the_end() {
 	drop_record
 	locate 16
 	zero "$RECORD_AT" "$RECORD_SIZE"
-	cryptsetup token import --token-id 31 "$DEV" <token
+	cryptsetup token import --token-id 31 "$DEV" <record.json
 	locate 20
 	disk $((DATA_AT / 512)) 1
 	fails 1 "could not write to" open

@@ -184,6 +184,7 @@ read_only() {
 	volume close data
 	open --readonly
 	says "mode: +readonly" volume status data
+	volume scrub data
 	fails 1 "not permitted|Read-only" store
 	volume close data
 
@@ -191,6 +192,7 @@ read_only() {
 	defer losetup --detach "$DEV"
 	fails 4 "give --readonly" open
 	unchanged open --readonly
+	unchanged volume scrub data
 	stored
 }
 

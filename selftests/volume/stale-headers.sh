@@ -125,7 +125,7 @@ header_in_use() {
 	truncate -s 2M other
 	rm -f header
 	open
-	DEV=other fails 5 "in use" format --header "$DEV"
+	DEV=other fails 5 "in use" format --header "$LOOP"
 	DEV=other fails 5 "in use" format --header image
 	whole
 	close

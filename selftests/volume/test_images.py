@@ -123,14 +123,17 @@ def test_the_golden_end_mark_overrules_the_record(folder, recorded):
     assert folder.run("gemcrypt-rescue image -", input=b"golden").stdout == golden.DATA
 
 
-def test_a_long_search_shows_progress(folder):
+def test_a_search_for_a_good_sector_ends_or_shows_progress(folder):
     os.truncate(folder.image, 2 << 20)
     folder.run(f"{FORMAT} --header header image")
     folder.run(FORMAT.removesuffix(" --volume-key-file key") + " image")
     os.truncate(folder.image, 1 << 40)
+    luks.edit(folder.path / "header", "tokens.31.size", str(1 << 39))
+    assert b"does not fit" in folder.run("gemcrypt-volume repair -d key --header header image",
+                                         4).stderr
     ours, theirs = pty.openpty()
     screen = b""
-    with subprocess.Popen(["./gemcrypt-volume", "repair", "-d", "key", "--header", "header",
+    with subprocess.Popen(["./gemcrypt-rescue", "--verify", "-d", "key", "--header", "header",
                            "image"], cwd=folder.path, stderr=theirs, **NOBODY) as process:
         os.close(theirs)
         with contextlib.suppress(OSError):  # Reading fails once the program has ended.
