@@ -73,11 +73,12 @@ beside_stock_cryptsetup() {
 }
 
 without_module() {
-	new_device 2
+	new_file 2
 	hide_module
-	DEV=image format
-	unchanged fails 1 "module is missing" format
+	format
 	fails 1 "module is missing" open
+	new_device 2
+	unchanged fails 1 "module is missing" format
 	nothing_mapped
 }
 

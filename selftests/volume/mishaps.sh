@@ -251,7 +251,7 @@ closed_streams() {
 	head -c 512 /dev/zero | poke "$JOURNAL"
 	unchanged without all repair
 	unchanged without stderr volume repair "${KEY_FILE[@]}" "$DEV" <<<no
-	unchanged without stderr rescue "$DEV" -
+	unchanged without stderr rescue --key-file /share/key "$DEV" -
 	repair
 	open
 	without all volume status data
