@@ -58,7 +58,8 @@ static enum status swap_tables(const struct active *active, const struct device 
 	}
 	if (safe && growth && growth->uncommitted)
 		written = fill_commit(growth->luks, growth->size);
-	if (!safe || written)
+	/* Even if that failed it may have changed records, and the old cache would undo some. */
+	if (!safe)
 		mapping_abandon(tags->name);
 	error = mapping_resume(tags->name, CRYPT_ACTIVATE_PRIVATE) ?: error;
 
