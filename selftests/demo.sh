@@ -30,7 +30,7 @@ luks_volume() {
 	truncate -s 16M "$1.img"
 	# The cheap passphrase hash is for the emulator's sake.
 	show cryptsetup luksFormat -q "${@:2}" --key-size 256 \
-		--sector-size 4096 --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --offset 8256 \
+		--pbkdf pbkdf2 --pbkdf-force-iterations 1000 --offset 8256 \
 		"${key[@]}" "$1.img"
 	show cryptsetup open "${key[@]}" "$1.img" demo
 	driver "$1"

@@ -55,22 +55,39 @@ def test_volumes(series, tmp_path):
         {CLOSE}
         cryptsetup luksDump $DEV >luks.txt
 
+        # A disk with 4096-byte sectors, and one with an odd number of small ones
+        modprobe loop
+        for shape in 4096:4194304 512:4194816; do
+            truncate -s ${{shape#*:}} /tmp/disk
+            DEV=$(losetup --find --show --sector-size ${{shape%:*}} /tmp/disk)
+            {CREATE}
+            [ $(blockdev --getss /dev/mapper/secret) = ${{shape%:*}} ]
+            {CLOSE}
+            losetup -d $DEV
+        done
+
         DEV=/dev/vdb
         {docs.commands(HEADERLESS, "With DaryaiNoor")}
         dd if=/dev/zero of=/dev/mapper/secret bs=4096 count=1 oflag=direct
         cryptsetup close secret
-        dd if=$DEV of=plain.raw bs=4096 count=1 iflag=direct
+        dd if=$DEV of=plain.raw bs=512 count=1 iflag=direct
 
         DEV=/dev/vdc
         {choose}{format_}{open_}
         refuse dd if=/dev/mapper/sealed of=/dev/null bs=4096 count=1 iflag=direct 2>unwritten.txt
-        {fill}{remove}{open_}
+        {fill}{remove}
+        (PATH={cryptsetup.stock("2.8")}:$PATH; {open_})  # its dump has other words
         e2fsck -fn /dev/mapper/sealed
         cat /dev/mapper/sealed >/dev/null
         {remove}
         mv sealed.key right.key; head -c 32 /dev/urandom >sealed.key
         {open_}
         refuse dd if=/dev/mapper/sealed of=/dev/null bs=4096 count=1 iflag=direct 2>wrong-key.txt
+        {remove}
+        # The same commands open a volume that was made with larger sectors.
+        wipefs -a $DEV; integritysetup format -q --tag-size $TAG --sector-size 4096 --no-wipe $DEV
+        {open_}
+        [ $(blockdev --getss /dev/mapper/sealed) = 4096 ]
         {remove}
 
         DEV=/dev/vdb; cp /dev/vda $DEV
@@ -83,7 +100,7 @@ def test_volumes(series, tmp_path):
     assert re.search(rb"cipher: capi:daryainoor\(aes\)-plain64.*Cipher: +aes-xts-plain64",
                      read("luks.txt"), re.DOTALL)
     assert b"precious" not in read("luks")
-    assert read("plain.raw") == gem.encrypt("daryainoor", read("plain.key"), bytes(32), bytes(4096))
+    assert read("plain.raw") == gem.encrypt("daryainoor", read("plain.key"), bytes(32), bytes(512))
     for name in "unwritten.txt", "wrong-key.txt":
         assert re.search(b"multibyte|Input/output error", read(name))
     messages = re.findall(r"^``(.*)``\n   \S", (CHECKOUT / DM_CRYPT).read_text(), re.MULTILINE)
@@ -102,7 +119,8 @@ def test_trim_and_resizing(tmp_path):
         # Left to itself, ext4 writes its inode tables some seconds after the mount.  That
         # would take up room in /tmp/disk between the two measurements.
         mkfs.ext4() {{ command mkfs.ext4 -E lazy_itable_init=0 "$@"; }}
-        {CREATE}
+        # What cryptsetup would choose if this disk had 4096-byte physical sectors
+        {CREATE.replace("luksFormat", "luksFormat --sector-size 4096")}
         echo precious >/mnt/file
         head -c 4M /dev/zero >/mnt/junk; sync; rm /mnt/junk; sync
         refuse fstrim /mnt
@@ -171,20 +189,23 @@ def test_conversions(tmp_path):
         cmp data /dev/mapper/secret
         cryptsetup close secret
         record rekeyed
+        {recipe("Making the sectors smaller")}
+        record smaller
 
         cryptsetup luksAddKey --pbkdf pbkdf2 --pbkdf-force-iterations 1000 $DEV /tmp/rekeyed.key
         opens() {{ cryptsetup open --test-passphrase --key-file /tmp/rekeyed.key $DEV; }}
         opens
-        cryptsetup reencrypt --key-slot $(awk '/: luks2$/ {{ print $1 + 0 }}' rekeyed.txt) $DEV
+        cryptsetup reencrypt --key-slot $(awk '/: luks2$/ {{ print $1 + 0 }}' smaller.txt) $DEV
         refuse opens
         """, tmp_path, disk=4)
 
     assert read("converted.key") != read("rekeyed.key")
-    for step in "converted", "rekeyed":
+    for step, size in ("converted", 4096), ("rekeyed", 4096), ("smaller", 512):
         assert re.findall(rb"[Cc]ipher: +(\S+)", read(f"{step}.txt")) == [CIPHER.encode(),
                                                                          b"aes-xts-plain64"]
         assert len(key := read(f"{step}.key")) == 32
-        assert read(f"{step}.raw") == gem.encrypt("daryainoor", key, bytes(32), read("data")[:4096])
+        assert read(f"{step}.raw")[:size] == gem.encrypt("daryainoor", key, bytes(32),
+                                                         read("data")[:size])
 
 
 def test_crypttab_and_swap_at_boot(tmp_path):
@@ -212,8 +233,8 @@ def test_crypttab_and_swap_at_boot(tmp_path):
         screen = boot.directly(debian, release, disk, f"root=/dev/vda {boot.UNDER_SYSTEMD}",
                                disks=[tmp_path / "luks", tmp_path / "swap"],
                                passphrases=[b"passphrase"])
-    assert re.search(rf"precious\n0 8192 crypt {re.escape(CIPHER)} 0{{64}} .* sector_size:4096\n"
-                     r"\[SWAP\]\n", screen), screen
+    assert re.search(rf"precious\n0 8192 crypt {re.escape(CIPHER)} 0{{64}} 0 \S+ 0\n\[SWAP\]\n",
+                     screen), screen
 
 
 def test_bench_fio():

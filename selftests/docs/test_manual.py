@@ -71,6 +71,13 @@ def test_readme_shows_commands_that_other_tests_run():
     assert formats == docs.blocks(CHOOSING)
 
 
+@pytest.mark.quick
+def test_no_recipe_forces_a_sector_size():
+    """recovery.rst reads and copies volumes that exist, whose size is therefore given."""
+    for page in {README, *PAGES} - {MANUAL / "recovery.rst"}:
+        assert not re.findall(r"(?m)^   .*(?<!`)sector.size[ =:]\d.*", page.read_text()), page
+
+
 def test_one_command_for_each_need(tmp_path):
     opens = re.findall(r'`(\S+ open "\$DEV" data)`', README.read_text())
     script = f"""
@@ -96,5 +103,6 @@ def test_one_command_for_each_need(tmp_path):
             dmsetup table data; {open_.split()[0]} close data
         """
     result = vm.run(kernels.debian(), script, disks=[blank_disk(tmp_path / n, 20) for n in "abc"])
-    assert re.findall(r" crypt (\S+) .*sector_size:4096", result.output) == [
-        "capi:daryainoor(aes)-plain64", "capi:kcxaes(aes)-random", "capi:nc1disk(aes)-random"]
+    assert re.findall(r" crypt (\S+) .*?(sector_size:\d+|$)", result.output, re.MULTILINE) == [
+        ("capi:daryainoor(aes)-plain64", ""), ("capi:kcxaes(aes)-random", "sector_size:4096"),
+        ("capi:nc1disk(aes)-random", "sector_size:4096")]
