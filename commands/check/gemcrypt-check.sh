@@ -21,6 +21,7 @@ true 3>&2 || exec 2>/dev/null
 . commands/check/images.sh
 . commands/check/kernels.sh
 . commands/check/running.sh
+. commands/check/sectors.sh
 . commands/check/settings.sh
 . commands/check/signature.sh
 . commands/check/table.sh

@@ -17,16 +17,11 @@ inspect_volume() {
 	esac
 }
 
-# check_growth HEADER: check the devices that a table pairs it with, or else the one it lies on.
+# check_growth HEADER
 check_growth() {
-	local table source header devices
+	local device
 
-	devices=$(for table in /etc/crypttab /etc/gemcrypttab; do
-		[ ! -r $table ] || gemcrypt_parse_crypttab $table
-	done | while IFS=${TAB:?} read -r _ source header _; do
-		[ "$(gemcrypt_header "$header")" != "$1" ] || gemcrypt_device "$source"
-	done)
-	printf '%s\n' "${devices:-$1}" | while read -r source; do
-		inspect_volume "$source" "$1"
+	data_devices "$1" | while read -r device; do
+		inspect_volume "$device" "$1"
 	done
 }

@@ -59,6 +59,18 @@ restore a header backup that you trust"
 	return 1
 }
 
+# data_devices HEADER: print the devices that a table pairs it with, or else the one it lies on.
+data_devices() {
+	local table source header devices
+
+	devices=$(for table in /etc/crypttab /etc/gemcrypttab; do
+		[ ! -r $table ] || gemcrypt_parse_crypttab $table
+	done | while IFS=${TAB:?} read -r _ source header _; do
+		[ "$(gemcrypt_header "$header")" != "$1" ] || gemcrypt_device "$source"
+	done)
+	printf '%s\n' "${devices:-$1}"
+}
+
 check_header() {
 	local ciphers dump version slot cipher bad=false
 
@@ -81,7 +93,10 @@ EOF
 		! printf '%s\n' "$dump" | grep -q '^Requirements:.*inline-hw-tags' ||
 			warning "$1: made with --integrity-inline, it can be neither rescued nor imaged with dd" \
 				"back up its files, or copy them to a new volume made without that option"
-		! printf '%s\n' "$dump" | grep -q 'integrity:' || check_growth "$1"
+		case $dump in
+		*integrity:*) check_growth "$1" ;;
+		*) printf '%s\n' "$dump" | check_header_sectors "$1" ;;
+		esac
 	fi
 	$bad || ok "$1: no keyslot depends on the module"
 }
@@ -139,6 +154,7 @@ check_volumes() {
 	gemcrypt_volumes | while read -r cipher name; do
 		check_cipher "volume $name" "$cipher" "/dev/mapper/$name"
 	done
+	check_open_sectors
 	{
 		[ $# = 0 ] || printf '%s\n' "$@"
 		blkid -c /dev/null -t TYPE=crypto_LUKS -o device 2>/dev/null

@@ -143,6 +143,64 @@ growth() {
 	says "^PROBLEM +$WORK/detached: .*have grown by sectors that were never written"
 }
 
+# disk BYTES: make DISK a new device with sectors of that size.
+disk() {
+	DISK=$(mktemp -p "$WORK")
+	truncate -s 2M "$DISK"
+	DISK=$(losetup --find --show --sector-size "$1" "$DISK")
+	defer losetup -d "$DISK"
+}
+
+# plain NAME CIPHER BYTES: open DISK with sectors of that size.
+plain() {
+	dmsetup create "$1" --table "0 512 crypt $2 $KEY 0 $DISK 0 1 sector_size:$3"
+	defer dmsetup remove "$1"
+}
+
+large_sectors() {
+	local wide='capi:daryainoor(aes)-plain64' torn=()
+	local format=(cryptsetup luksFormat "${CHEAP[@]}" --offset 2048 --key-size 256)
+
+	disk 512
+	"${format[@]}" --cipher "$wide" --sector-size 4096 "$DISK"
+	torn+=("$DISK")
+	cryptsetup open --key-file "$VOLUMES/passphrase" "$DISK" twice
+	defer cryptsetup close twice
+	disk 512
+	"${format[@]}" --cipher "$wide" --sector-size 4096 "$DISK"
+	torn+=("$DISK")
+	disk 512
+	plain headerless aes-kohinoor-plain64 1024
+	torn+=("$DISK")
+	disk 512
+	torn+=("$DISK")
+	"${format[@]}" --cipher "$wide" --sector-size 4096 --header wide.header "$DISK"
+	echo "data $DISK none luks,header=$WORK/wide.header" >/etc/crypttab
+	defer rm /etc/crypttab
+
+	# None of these can lose a sector.
+	disk 512
+	"${format[@]}" --cipher "$wide" "$DISK"
+	disk 4096
+	plain fits "$wide" 4096
+	disk 512
+	plain narrow aes-xts-plain64 4096
+	disk 512
+	"${format[@]}" --cipher 'daryainoor(aes)-random' --integrity hmac-sha256 --sector-size 4096 "$DISK"
+	cryptsetup open --key-file "$VOLUMES/passphrase" "$DISK" journal
+	defer cryptsetup close journal
+	disk 512
+	plain swap "$wide" 4096
+	mkswap /dev/mapper/swap
+	swapon /dev/mapper/swap
+	defer swapoff /dev/mapper/swap
+
+	run_check
+	equal "$(sed -n 's/^warning  \(.*\): .*sectors.*/\1/p' report | sort)" \
+		"$(printf '%s\n' "${torn[@]}" | sort)"
+	says "${torn[2]}: the volume's sectors have 1024 bytes and the disk's 512"
+}
+
 headers() {
 	{ head -c 16K /dev/zero; tail -c +16385 "$VOLUMES/daryainoor-512"; } >damaged
 	cp damaged before
@@ -197,6 +255,7 @@ check "AF_ALG restricted, and its fix" af_alg
 check "every AEAD without the random IV mode, and one to resume from" iv_modes
 check "a LUKS2 keyslot under GEM, and its fix" luks2_keyslot
 check "a LUKS1 keyslot under GEM" luks1_keyslot
+check "wide-block sectors that are larger than the disk's" large_sectors
 check "images and detached headers" headers
 check "authenticated volumes whose devices were enlarged" growth
 modprobe -r dm_integrity dm_crypt
