@@ -143,6 +143,81 @@ unsafe_volume() {
 	check_files
 }
 
+volume() {
+	gemcrypt-volume "$@" --key-file "$WORK/passphrase"
+}
+
+# recorded OPTION...: DEV, as gemcrypt-volume formats it.
+recorded() {
+	printf passphrase >"$WORK/passphrase"
+	new_device 4
+	volume format -q --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --offset 2048 "$@" "$DEV"
+}
+
+# left_alone REASON OPTION...: it does not open, and nothing is written.
+left_alone() {
+	local before
+
+	before=$(cksum <"$DEV")
+	refused "$1.*gemcrypt-volume" cryptsetup open "${@:2}" "$DEV" vault
+	equal "$(cksum <"$DEV")" "$before"
+	equal "$(dmsetup ls)" "No devices found"
+}
+
+opens_whole() {
+	cryptsetup open "$DEV" vault
+	dd if=/dev/mapper/vault of=/dev/null bs=1M iflag=direct
+	cryptsetup close vault
+}
+
+smaller_than_its_device() {
+	recorded --device-size 64K
+	left_alone differs
+	left_alone differs --readonly
+}
+
+# The kernel grows a volume in steps of 4096 bytes.
+enlarged() {
+	recorded "$@"
+	truncate -s +3584 "$DEV"
+	opens_whole
+	truncate -s +512 "$DEV"
+	left_alone differs
+}
+
+old_header() {
+	recorded
+	cryptsetup luksHeaderBackup --header-backup-file "$WORK/old" "$DEV"
+	truncate -s +64K "$DEV"
+	volume open "$DEV" vault
+	volume resize vault
+	cryptsetup close vault
+	opens_whole
+	cryptsetup luksHeaderRestore --header-backup-file "$WORK/old" "$DEV"
+	left_alone differs
+}
+
+# edit_record SED_SCRIPT
+edit_record() {
+	local id
+
+	id=$(cryptsetup luksDump "$DEV" | awk '/: gemcrypt-size/ { print $1 + 0 }')
+	cryptsetup token export --token-id "$id" "$DEV" | sed -E "$1" >"$WORK/token"
+	cryptsetup token import --token-id "$id" --token-replace --json-file "$WORK/token" "$DEV"
+}
+
+unfinished() {
+	recorded
+	cryptsetup config --subsystem gemcrypt-unfinished "$DEV"
+	left_alone interrupted
+	cryptsetup config --label other "$DEV"
+	opens_whole
+	edit_record 's/("size":("[0-9]+").*"filled":)"0"/\1\2/'
+	left_alone interrupted
+	edit_record 's/"filled"/"unknown"/'
+	left_alone differs
+}
+
 without_module() {
 	new_device 5
 	rmmod gemcrypt
@@ -169,5 +244,10 @@ check "other keys, ciphers and integrity modes are refused" other_parameters
 check "stock cryptsetup fails to open a volume, and changes nothing" stock_cannot_open
 check "nc1disk volumes are the same as stock cryptsetup's" nc1disk_as_stock
 check "a volume with repeating nonces opens only read-only" unsafe_volume
+check "a volume that is smaller than its device is refused" smaller_than_its_device
+check "a volume with room to grow is refused" enlarged
+check "so is nc1disk with small sectors" enlarged --cipher nc1disk --sector-size 512
+check "a grown volume opens, but not with its old header" old_header
+check "an unfinished format is refused, and so is a damaged record" unfinished
 check "formatting fails without the module" without_module
 finish

@@ -11,6 +11,7 @@ from lab import cryptsetup, docs, kernels, vm
 from lab.guest import blank_disk
 from lab.host import CHECKOUT
 from model import aead, gem
+from shared import volumes
 
 SECTOR = 4096
 KEY = bytes(range(32))
@@ -33,6 +34,7 @@ def boot(request, tmp_path):
     start = f"""
         export CRYPTSETUP={shlex.quote(str(cryptsetup.patched()))}
         export STOCK={shlex.quote(str(cryptsetup.stock(release)))}/cryptsetup
+        PATH=$PATH:{volumes.tools()}
         cd selftests/dm_crypt
     """
     if request.param == "newest":
