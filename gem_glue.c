@@ -2,9 +2,13 @@
 /* The skcipher templates: kohinoor and daryainoor. */
 
 #include <crypto/internal/skcipher.h>
+#include <linux/sizes.h>
 
 #include "glue.h"
 #include "modes/gem.h"
+
+/* kcapi-enc cuts a message into pieces of this size, and libkcapi into 16 pages. */
+#define GEM_LONG_MESSAGE	(60 * SZ_1K)
 
 struct gem_ctx {
 	struct gemcrypt_gem gem;
@@ -41,12 +45,15 @@ static int gem_setkey(struct crypto_skcipher *tfm, const u8 *key, unsigned int l
 static int gem_crypt(struct skcipher_request *req, bool decrypt)
 {
 	const struct gem_ctx *ctx = gemcrypt_ctx(req->base.tfm);
+	unsigned int len = req->cryptlen;
 
 	/* Each piece would be enciphered as a whole message, under one tweak. */
 	if (req->base.flags & GEMCRYPT_REQ_PARTIAL)
 		return -EINVAL;
-	return gemcrypt_gem_crypt(&ctx->gem, req->dst, req->src, req->cryptlen, req->iv,
-				  decrypt);
+	/* fscrypt may send a whole page, however large. */
+	if (len >= GEM_LONG_MESSAGE && len != PAGE_SIZE && !gemcrypt_allow_long_message())
+		return -EINVAL;
+	return gemcrypt_gem_crypt(&ctx->gem, req->dst, req->src, len, req->iv, decrypt);
 }
 
 static int gem_encrypt(struct skcipher_request *req)

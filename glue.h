@@ -31,6 +31,9 @@ static inline struct gemcrypt_instance *gemcrypt_tfm_instance(struct crypto_tfm 
 	return crypto_instance_ctx(crypto_tfm_alg_instance(tfm));
 }
 
+/* module.c */
+bool gemcrypt_allow_long_message(void);
+
 /* template.c */
 const struct gemcrypt_template *gemcrypt_instance_init(struct crypto_instance *inst,
 						       struct crypto_template *base,

@@ -2,9 +2,16 @@
 /* The AEAD templates: kc-xaes and its family. */
 
 #include <crypto/internal/aead.h>
+#include <linux/sizes.h>
 
 #include "glue.h"
 #include "modes/aead.h"
+
+/*
+ * Of AAD and plaintext together.  AF_ALG cuts a message where its output fills the
+ * socket's buffer, which by default is a little further on.
+ */
+#define KCXAES_MAX_MESSAGE	(192 * SZ_1K)
 
 struct kcxaes_ctx {
 	struct gemcrypt_aead aead;
@@ -66,7 +73,10 @@ static int kcxaes_crypt(struct aead_request *req, bool decrypt)
 		.len = req->cryptlen,
 		.decrypt = decrypt,
 	};
+	unsigned int limit = KCXAES_MAX_MESSAGE + (decrypt ? ctx->aead.alg->tag_size : 0);
 
+	if ((u64)r.aad_len + r.len > limit && !gemcrypt_allow_long_message())
+		return -EINVAL;
 	return gemcrypt_aead_crypt(&ctx->aead, &r);
 }
 

@@ -12,6 +12,22 @@ module_param_string(impl, impl_name, sizeof(impl_name), 0444);
 MODULE_PARM_DESC(impl,
 		 "back end: widest, generic, aesni_sse, aesni, vaes_avx2, vaes_avx512 or ce");
 
+static bool long_messages;
+module_param(long_messages, bool, 0644);
+MODULE_PARM_DESC(long_messages, "accept messages so long that AF_ALG may have split them");
+
+/*
+ * AF_ALG and its clients cut a long message into pieces under one IV, often with no
+ * sign to us but the length of the first piece.  Call this for such a length.
+ */
+bool gemcrypt_allow_long_message(void)
+{
+	if (READ_ONCE(long_messages))
+		return true;
+	pr_warn_once("refused a message so long that AF_ALG may have split it; long_messages=1 allows it\n");
+	return false;
+}
+
 static int __init test_and_register(enum gemcrypt_impl impl)
 {
 	struct crypto_shash *sha512;

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Loading, unloading, autoloading and the choice of back end.  This skips if the module is in
-# use, and otherwise leaves it as it was: unloaded, or loaded with the same back end.
+# use, and otherwise leaves it as it was: unloaded, or loaded with the same parameters.
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -25,9 +25,9 @@ require_root
 # shellcheck source=selftests/shared/dm.sh
 . "$SELFTESTS/shared/dm.sh"
 if [ -e "$IMPL" ]; then
-	before=$(<"$IMPL")
+	before=("impl=$(<"$IMPL")" "long_messages=$(<"${IMPL%/*}/long_messages")")
 	rmmod gemcrypt 2>/dev/null || skip_all "gemcrypt is in use"
-	defer modprobe gemcrypt "impl=$before"
+	defer modprobe gemcrypt "${before[@]}"
 fi
 FEATURES=" $(grep -m1 -E '^(flags|Features)' /proc/cpuinfo) "
 

@@ -35,11 +35,10 @@
 #define TWEAK_SIZE	32
 #define MIN_SECTOR	64
 
-/*
- * libkcapi cuts longer input into pieces and encrypts each under the same IV.
- * It reports success, and a round trip works, but the result is not DaryaiNoor's.
- * Sealed messages, with their tags, keep to the same limit.
- */
+/* The module refuses a longer one, which could be the first piece of a message that was cut up. */
+#define MAX_SECTOR	61439
+
+/* Of a sealed message with its tag: as much as libkcapi sends at once */
 #define MAX_REQUEST	65536
 
 static uint8_t key[KEY_SIZE];
@@ -157,7 +156,7 @@ static void open_message(void)
 
 static void crypt_sector(bool encrypt, const char *number)
 {
-	size_t len = read_all(stdin, "the sector", in, MIN_SECTOR, MAX_REQUEST);
+	size_t len = read_all(stdin, "the sector", in, MIN_SECTOR, MAX_SECTOR);
 	uint8_t tweak[TWEAK_SIZE] = {};
 	struct kcapi_handle *handle;
 	uint64_t sector;

@@ -19,11 +19,13 @@ TAG = 48
 # The guest's socket buffers start at BUFFER bytes, and a program may raise them to twice that.
 BUFFER = 212_992
 LONGEST = 2 * BUFFER - 2 * 4096 - TAG
-PYTHON_FITS = [(0, 0), (6, 0), (0, 1), (6, 100), (0, BUFFER - TAG), (0, BUFFER), (0, 300_000),
-               (6, LONGEST - 6)]
+LONGEST_GEM, LONGEST_AEAD = 61_439, 192 << 10  # unless the limits are lifted
+PYTHON_FITS = [(0, 0), (6, 0), (0, 1), (6, 100), (6, LONGEST_AEAD - 6)]
+PYTHON_LIMITED = [(0, LONGEST_AEAD + 1), (100_000, LONGEST_AEAD - 99_999), (0, BUFFER - TAG),
+                  (0, BUFFER), (6, LONGEST - 6)]
 PYTHON_TOO_LONG = [(0, LONGEST + 1), (7, LONGEST - 6), (0, 2 * BUFFER), (0, 500_000), (500_000, 0)]
 C_MESSAGES = (0, 100, 65536 - TAG)
-C_SECTORS = (64, 4096, 65536)
+C_SECTORS = (64, 4096, LONGEST_GEM)
 SECTOR_NUMBER = 2**32 + 8
 
 PREAMBLE = f"""
@@ -61,7 +63,7 @@ def shell_example():
     """
 
 
-def python_example():
+def python_example(lift):
     program = "".join(docs.blocks(PAGE, language="python")) + f"""
 from pathlib import Path
 Path("page-sealed").write_bytes(key + nonce + sealed)
@@ -76,7 +78,12 @@ def fails(op, aad, message, reason):
     else:
         raise SystemExit(f"accepted {{len(aad)}} + {{len(message)}} bytes")
 
-for aad, size in {PYTHON_FITS}:
+for aad, size in {PYTHON_LIMITED}:
+    fails(SEAL, data[:aad], data[:size], "Invalid argument")
+    fails(OPEN, data[:aad], data[:size + TAG_SIZE], "Invalid argument")
+for aad, size in {PYTHON_FITS + PYTHON_LIMITED}:
+    if (aad, size) == {PYTHON_LIMITED[0]}:
+        assert os.system({lift!r}) == 0
     sealed = kc_xaes(SEAL, key, nonce, data[:aad], data[:size])
     Path(f"python-{{aad}}-{{size}}").write_bytes(sealed)
     assert kc_xaes(OPEN, key, nonce, data[:aad], sealed) == data[:size]
@@ -113,7 +120,7 @@ def c_example():
         done
         refuse ./kcapi-example seal key < <(head -c {C_MESSAGES[-1] + 1} data)
         refuse ./kcapi-example open key < <(cat c-sealed-{C_MESSAGES[-1]}; echo)
-        refuse ./kcapi-example encrypt key 0 < <(head -c 65537 data)
+        refuse ./kcapi-example encrypt key 0 < <(head -c {LONGEST_GEM + 1} data)
         refuse ./kcapi-example encrypt key 0 < <(head -c 63 data)
         refuse ./kcapi-example encrypt key -1 < <(head -c 64 data)
         refuse ./kcapi-example open key < <(head -c -1 from-model)
@@ -132,29 +139,45 @@ def c_example():
 C_REFUSALS = ["too long", "too long", "too long", "too short", "not a sector's", "damaged",
               "damaged", "key is too long", *["rmem_default"] * 6]
 
-TRAPS = f"""
-    for size in 61440 65536 65600; do
+KCAPI_ENC = f"kcapi-enc -q -c 'daryainoor(aes)' --nounpad --keyfd 3 --iv {TWEAK.hex()} 3<key"
+
+# What stock clients would split without a word.
+SPLIT = f"""
+    head -c {LONGEST_GEM} data | {KCAPI_ENC} -e >stdio-longest
+    for size in {LONGEST_GEM + 1} 65600; do
         head -c $size data >in
-        kcapi-enc -q -e -c 'daryainoor(aes)' --keyfd 3 --iv {TWEAK.hex()} <in >stdio-$size 3<key
-        kcapi-enc -q -e -c 'daryainoor(aes)' --keyfd 3 --iv {TWEAK.hex()} -i in -o files-$size 3<key
+        for direction in -e -d; do
+            if {KCAPI_ENC} $direction <in >>leaked; then exit 1; fi
+        done
     done
     python3 - <<'END'
-import socket
-from pathlib import Path
+import errno, socket
 from shared import kcapi
-data = Path("data").read_bytes()
+
+def refused(call, *arguments):
+    try:
+        call(*arguments)
+    except OSError as error:
+        assert error.errno == errno.EINVAL, error
+    else:
+        raise SystemExit(f"{{call}} was accepted")
+
 with kcapi.Handle("daryainoor(aes)") as handle:
     handle.set_key({KEY!r})
-    out = handle.crypt("encrypt", {TWEAK!r}, b"", data[:65600], kcapi.SENDMSG)
-Path("libkcapi-split").write_bytes(out)
-with socket.socket(socket.AF_ALG, socket.SOCK_SEQPACKET) as tfm:
-    tfm.bind(("aead", "kc-xaes(aes)"))
-    tfm.setsockopt(socket.SOL_ALG, socket.ALG_SET_KEY, {KEY!r})
-    request = tfm.accept()[0]
-    request.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, {BUFFER})
-    request.sendmsg_afalg([bytes({3 * BUFFER // 2})], op=socket.ALG_OP_ENCRYPT, iv={NONCE!r})
-    Path("socket-split").write_bytes(request.recv({3 * BUFFER // 2 + TAG}))
+    for direction in "encrypt", "decrypt":
+        refused(handle.crypt, direction, {TWEAK!r}, b"", bytes(65600), kcapi.SENDMSG)
+for aad in 0, 100_000:
+    with socket.socket(socket.AF_ALG, socket.SOCK_SEQPACKET) as tfm:
+        tfm.bind(("aead", "kc-xaes(aes)"))
+        tfm.setsockopt(socket.SOL_ALG, socket.ALG_SET_KEY, {KEY!r})
+        request = tfm.accept()[0]
+        request.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, {BUFFER})
+        request.sendmsg_afalg([bytes(300_000)], op=socket.ALG_OP_ENCRYPT, iv={NONCE!r},
+                              assoclen=aad)
+        refused(request.recv, 300_000 + {TAG})
 END
+    ./aio >aio.txt
+    dmesg | grep -c long_messages=1 >logged
 """
 
 
@@ -162,13 +185,18 @@ END
 def test_examples(series, tmp_path):
     run(["cc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", tmp_path / "kcapi-example",
          CHECKOUT / "commands/examples/kcapi-example.c", "-lkcapi"])
+    run(["cc", "-Wall", "-Werror", "-o", tmp_path / "aio", CHECKOUT / "selftests/docs/aio.c",
+         "-lkcapi"])
     for name, content in {"key": KEY, "data": DATA, "from-model": NONCE + sealed(0, 100)}.items():
         (tmp_path / name).write_bytes(content)
     allow, restrict = docs.blocks(PAGE, "Allowing AF_ALG")
+    lift = docs.commands(PAGE, "Lifting the limits")
     vm.run(kernels.debian(series), f"""
         {PREAMBLE}
         [ ! -e /sys/module/af_alg ]
-        {allow}{shell_example()}{c_example()}{TRAPS}{python_example()}{restrict}
+        {allow}{shell_example()}{c_example()}{SPLIT}{python_example(lift)}
+        head -c 65600 data >in; {KCAPI_ENC} -e -i in -o lifted
+        {restrict}
         ./kcapi-example seal key </dev/null >out 2>restricted.txt || true
         cp -r . /share
         """, share=tmp_path)
@@ -186,7 +214,7 @@ def test_examples(series, tmp_path):
     assert read("python.txt") == b"b'attack at dawn'\n"
     page = read("page-sealed")
     assert page[56:] == aead.seal("kc-xaes", page[:32], page[32:56], b"header", b"attack at dawn")
-    for aad_size, size in PYTHON_FITS:
+    for aad_size, size in PYTHON_FITS + PYTHON_LIMITED:
         assert read(f"python-{aad_size}-{size}") == sealed(aad_size, size)
 
     for size in C_MESSAGES:
@@ -199,10 +227,11 @@ def test_examples(series, tmp_path):
     for reason, line in zip(C_REFUSALS, read("refusals").decode().splitlines(), strict=True):
         assert reason in line
 
-    assert read("stdio-61440") == read("files-61440") == encrypted(61440)
-    assert read("stdio-65536") == encrypted(61440) + encrypted(65536, start=61440)
-    for size in 65536, 65600:
-        assert read(f"files-{size}") == encrypted(size)
-    assert read("libkcapi-split") == encrypted(65536) + encrypted(65600, start=65536)
-    stream = read("socket-split")
-    assert stream.count(stream[:32]) == 2
+    assert read("stdio-longest") == encrypted(LONGEST_GEM)
+    assert read("logged") == b"1\n"
+    assert read("lifted") == encrypted(65600)
+    one, several, *aeads = read("aio.txt").decode().splitlines()
+    assert one == gem.encrypt("daryainoor", bytes(32), bytes(32), bytes(64)).hex()
+    assert (several == "Invalid argument") == (series == "newest")
+    assert aeads == [count * aead.seal("kc-xaes", bytes(32), bytes(24), b"", bytes(64)).hex()
+                     for count in (1, 2)]

@@ -23,14 +23,14 @@ GEM_SIZES = (64, 65, 79, 80, 95, 96, 97, 127, 128, 160, 161, 255, 288, 511, 512,
 AEAD_SIZES = (0, 1, 15, 16, 17, 31, 32, 63, 64, 127, 129, 255, 256, 513, 1024, 4095, 4096, 4097,
               12345)
 AAD_SIZES = (13, 0, 32, 1, 16, 17, 300, 4099)
-LIBKCAPI_MAX = 64 << 10
+LONGEST_GEM = 61439  # that the module takes by default
 
 rng = random.Random(1)
 
 
 def gem_messages(name: str) -> Iterator[tuple[bytes, ...]]:
     shapes = [(key_size, size) for key_size in gem.KEY_SIZES for size in GEM_SIZES]
-    for key_size, size in [*shapes, (32, LIBKCAPI_MAX)]:
+    for key_size, size in [*shapes, (32, LONGEST_GEM)]:
         key, tweak, data = map(rng.randbytes, (key_size, gem.TWEAK_SIZE, size))
         yield key, tweak, b"", data, gem.encrypt(name, key, tweak, data)
 

@@ -8,7 +8,8 @@ set -eu
 impl=$1
 shift
 
-modprobe gemcrypt impl="$impl"
+# The test module checks which back end it got.  Its longest vectors are over the default limit.
+modprobe gemcrypt impl="$impl" long_messages=1
 # An emulator is slow to print to a console, and slower to run modprobe for each new instance.
 dmesg --console-level notice
 helper=$(</proc/sys/kernel/modprobe)
