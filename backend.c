@@ -14,14 +14,14 @@ const char *const gemcrypt_impl_names[GEMCRYPT_NR_IMPLS] = {
 
 /**
  * gemcrypt_choose_impl() - find a back end that this CPU can run
- * @name: its name, or "" or "widest" for the one with the longest vectors
+ * @name: its name, or "" for the one with the longest vectors
  *
  * Return: an enum gemcrypt_impl, -EINVAL if there is no such name, or -ENODEV if
  *	   the CPU lacks the instructions.
  */
 int gemcrypt_choose_impl(const char *name)
 {
-	bool any = !*name || !strcmp(name, "widest");
+	bool any = !*name;
 	int impl;
 
 	for (impl = GEMCRYPT_NR_IMPLS - 1; impl > GEMCRYPT_GENERIC; impl--) {

@@ -8,9 +8,28 @@
 #include "glue.h"
 
 static char impl_name[32];
-module_param_string(impl, impl_name, sizeof(impl_name), 0444);
+
+/* The kernel's own string parameter would fail the load if it were too long, or had no value. */
+static int impl_set(const char *val, const struct kernel_param *kp)
+{
+	strscpy(impl_name, val ?: "", sizeof(impl_name));
+	return 0;
+}
+
+static int impl_get(char *buffer, const struct kernel_param *kp)
+{
+	return scnprintf(buffer, PAGE_SIZE, "%s\n", impl_name);
+}
+
+static const struct kernel_param_ops impl_ops = {
+	.flags = KERNEL_PARAM_OPS_FL_NOARG,
+	.set = impl_set,
+	.get = impl_get,
+};
+
+module_param_cb(impl, &impl_ops, NULL, 0444);
 MODULE_PARM_DESC(impl,
-		 "back end: widest, generic, aesni_sse, aesni, vaes_avx2, vaes_avx512 or ce");
+		 "back end: generic, aesni_sse, aesni, vaes_avx2, vaes_avx512 or ce (default: the widest that runs)");
 
 static bool long_messages;
 module_param(long_messages, bool, 0644);
@@ -71,9 +90,10 @@ static int __init gemcrypt_init(void)
 
 	impl = gemcrypt_choose_impl(impl_name);
 	if (impl < 0) {
-		pr_err("impl=%s: %s\n", impl_name,
-		       impl == -ENODEV ? "this CPU lacks the instructions" : "no such back end");
-		return impl;
+		/* The setting may come from another machine, and this one must still boot. */
+		pr_warn("ignoring impl=%s: %s\n", impl_name,
+			impl == -ENODEV ? "this CPU lacks the instructions" : "no such back end");
+		impl = gemcrypt_choose_impl("");
 	}
 	strscpy(impl_name, gemcrypt_impl_names[impl], sizeof(impl_name));
 

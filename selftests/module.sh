@@ -47,20 +47,19 @@ use_kohinoor() {
 # loads PARAMETER BACK_END
 loads() {
 	defer rmmod gemcrypt
-	modprobe gemcrypt "impl=$1"
+	modprobe gemcrypt "$1"
 	equal "$(<"$IMPL")" "$2"
 	use_kohinoor
 	grep -F ": kohinoor-$2(" /proc/crypto
 }
 
-does_not_load() {
-	local mark="gemcrypt selftest $$: trying a back end that must be refused ($RANDOM)"
+# falls_back NAME REASON
+falls_back() {
+	local mark="gemcrypt selftest $$: trying a back end that must be ignored ($RANDOM)"
 
-	defer rmmod gemcrypt
 	echo "$mark" >/dev/kmsg
-	refused "could not insert" modprobe gemcrypt "impl=$1"
-	[ ! -e "$IMPL" ] || fail "the module is loaded"
-	[[ $(dmesg | tail -n 50) == *"$mark"*"gemcrypt: "*"$1"* ]] ||
+	loads "impl=$1" "$widest"
+	[[ $(dmesg | tail -n 50) == *"$mark"*"gemcrypt: ignoring impl=${1:0:31}: $2"* ]] ||
 		fail "the kernel's log does not say why"
 }
 
@@ -94,15 +93,19 @@ autoloads_for_af_alg() {
 }
 
 for impl in "${NARROWEST_FIRST[@]}"; do
+	! cpu_runs "$impl" || widest=$impl
+done
+for impl in "${NARROWEST_FIRST[@]}"; do
 	if cpu_runs "$impl"; then
-		widest=$impl
-		check "impl=$impl loads, and shows in /proc/crypto" loads "$impl" "$impl"
+		check "impl=$impl loads, and shows in /proc/crypto" loads "impl=$impl" "$impl"
 	else
-		check "impl=$impl is refused on this CPU, with a message" does_not_load "$impl"
+		check "impl=$impl falls back on this CPU, with a warning" \
+			falls_back "$impl" "this CPU lacks"
 	fi
 done
-check "impl=widest takes the widest that runs" loads widest "$widest"
-check "an unknown impl= is refused, with a message" does_not_load rot13
+check "impl with no value takes the widest that runs" loads impl "$widest"
+check "an unknown impl= falls back, with a warning" \
+	falls_back a_name_that_is_longer_than_the_modules_buffer "no such back end"
 check "dm-crypt autoloads the module, which unloads only when idle" autoloads_for_dm_crypt
 check "AF_ALG autoloads the module" autoloads_for_af_alg
 check "every template has its alias" has_aliases

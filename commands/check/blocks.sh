@@ -60,31 +60,10 @@ matches() {
 	return 1
 }
 
-cpu_runs() {
-	local flags flag aesni="aes pclmulqdq sse4_1" vaes="avx2 vaes vpclmulqdq"
-
-	case $1 in
-	"" | widest | generic) flags= ;;
-	aesni_sse) flags=$aesni ;;
-	aesni) flags="$aesni avx" ;;
-	vaes_avx2) flags="$aesni $vaes" ;;
-	vaes_avx512) flags="$aesni $vaes avx512bw avx512vl" ;;
-	ce) flags="aes pmull" ;;
-	*) return 1 ;;
-	esac
-	for flag in $flags; do
-		grep -qw "$flag" /proc/cpuinfo || return
-	done
-}
-
 # bad_option KERNEL MODULE NAME=VALUE: does it fail the load? An unknown name does not.
 bad_option() {
 	local value="${3#*=}" valid
 
-	if [ "$2 ${3%%=*}" = "gemcrypt impl" ]; then
-		! cpu_runs "$value"
-		return
-	fi
 	case $(modinfo -k "$1" -F parmtype "$2" 2>/dev/null | grep "^$(echo "${3%%=*}" | tr - _):") in
 	*:bool) valid='[01yYnNtTfF].*|[oO][nNfF].*' ;;
 	*:uint | *:ulong) valid='\+?([0-9]+|0[xX][0-9a-fA-F]+)' ;;

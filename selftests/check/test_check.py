@@ -18,7 +18,7 @@ pytestmark = pytest.mark.xdist_group("check")
 
 SECURE_BOOT = "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 MOK_LIST = "MokListRT-605dab50-e046-4300-abb6-3dd810dd8b23"
-CHANGEABLE = ("boot efi etc proc/cmdline proc/cpuinfo proc/keys proc/mounts proc/sys srv sys "
+CHANGEABLE = ("boot efi etc proc/cmdline proc/keys proc/mounts proc/sys srv sys "
               "usr/bin/dmsetup usr/lib/modprobe.d usr/lib/modules var/lib/dkms var/lib/shim-signed")
 HELPERS = r"""
     kernel=$(ls /lib/modules)
@@ -318,14 +318,15 @@ def test_install_line_counts_where_no_soft_dependency_overrides_it(debian):
 @pytest.mark.parametrize(("line", "expected"), [
     ("module_blacklist=gemcrypt", {"module_blacklist=gemcrypt": "gemcrypt"}),
     ('module-blacklist="x,dm_crypt,algif_aead,dm_bufio" "modprobe.blacklist=af_alg" fips=1 '
-     "gemcrypt.impl=ce initcall_blacklist=cryptomgr_init,crypto_authenc_module_init,dm_init0 "
-     "rd.driver.blacklist=dm-mod -- blacklist=gemcrypt",
+     "initcall_blacklist=cryptomgr_init,crypto_authenc_module_init,dm_init0 "
+     "gemcrypt.long_messages=2 rd.driver.blacklist=dm-mod -- blacklist=gemcrypt",
      {"dm_crypt": "dm_crypt", "algif_aead": "algif_aead", "dm_bufio": "dm_integrity",
-      "modprobe.blacklist=af_alg": "af_alg", "fips=1": "gemcrypt", "gemcrypt.impl=ce": "gemcrypt",
+      "modprobe.blacklist=af_alg": "af_alg", "fips=1": "gemcrypt",
+      "gemcrypt.long_messages=2": "gemcrypt",
       "cryptomgr_init": "cryptomgr", "crypto_authenc_module_init": "authenc",
       "rd.driver.blacklist=dm-mod": "dm_mod", "blacklist=gemcrypt": "gemcrypt"}),
     ('module_blacklist=gemcrypt module_blacklist=gemcrypt2,dm-crypt fips=0 nomodule=0 '
-     'modprobe.blacklist=algif_aead,dm_crypt x="a fips=1" gemcrypt.impl=generic -- nomodule', {}),
+     'modprobe.blacklist=algif_aead,dm_crypt x="a fips=1" gemcrypt.impl=ce -- nomodule', {}),
 ])
 def test_command_line(debian, line, expected):
     debian.write({"proc/cmdline": f"ro {line}\n"})
@@ -352,10 +353,8 @@ def test_next_boot_and_closed_kernel(debian):
     assert sources() == sorted(files)
 
 
-def test_install_line_that_may_load_and_back_end_that_fits(debian):
-    debian.write({"proc/cpuinfo": "flags : aes avx pclmulqdq sse4_1\n", "etc/modprobe.d/a.conf":
-                  "install dm-crypt modprobe --ignore-install dm-crypt\n"
-                  "options gemcrypt impl=aesni\noptions gemcrypt impl=widest\n"})
+def test_install_line_that_may_load(debian):
+    debian.write({"etc/modprobe.d/a.conf": "install dm-crypt modprobe --ignore-install dm-crypt\n"})
     expect(debian, "cannot tell whether .* lets dm_crypt load", level="warning")
 
 

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from lab import docs, kbuild, kernels, matrix, vm
+from lab.guest import load_back_end
 from lab.host import CHECKOUT, impls_here
 from model import aead, gem
 from shared import kmod, kselftests
@@ -38,7 +39,6 @@ def unrestricted(command):
 
 def script_for(row):
     lines = [kselftests.PREAMBLE, "modprobe -a algif_skcipher algif_aead",
-             f"modprobe gemcrypt impl=widest; echo \"# widest: $(<{IMPL})\"; rmmod gemcrypt",
              f"modprobe gemcrypt; echo \"# chosen: $(<{IMPL})\""]
     if row.series == "newest":
         lines += [f"python3 -c {shlex.quote(BIND_IS_REFUSED)}",
@@ -47,8 +47,7 @@ def script_for(row):
     lines.append("rmmod gemcrypt")
     if row.emulator != "bochs":
         lines.append(unrestricted("selftests/module.sh"))
-    lines += [f"modprobe gemcrypt impl={row.impl}; [ $(<{IMPL}) = {row.impl} ]",
-              unrestricted("selftests/af_alg.sh")]
+    lines += [load_back_end(row.impl), unrestricted("selftests/af_alg.sh")]
     # test_on_this_cpus_own_instructions() gives aesni_sse to dm-crypt.
     if row.emulator != "bochs" and row.impl != "aesni_sse":
         lines += ["selftests/dm_crypt.sh", "selftests/dm_integrity.sh"]
@@ -73,7 +72,6 @@ def test_kselftests(row):
     for name in (*gem.NAMES, *aead.ALGORITHMS):
         assert f"{name} agrees with the model" in tap.passed
     assert f"# chosen: {row.impl}\n" in result.output
-    assert f"# widest: {row.impl}\n" in result.output
 
 
 def test_debug_kernel():
@@ -84,7 +82,7 @@ def test_on_this_cpus_own_instructions():
     """dm-crypt and the test module under KASAN, on every vector back end that the host has."""
     impls = impls_here()[1:]
     script = kselftests.PREAMBLE + "".join(f"""
-        modprobe gemcrypt impl={impl}
+        {load_back_end(impl)}
         selftests/dm_crypt.sh; selftests/dm_integrity.sh
         rmmod gemcrypt\n""" for impl in impls)
     result = kmod.native_run(dict.fromkeys(impls, 20_000), SEED, script, kselftests.answers())
@@ -100,7 +98,7 @@ def test_cpu_without_aes():
         [ "$(dmsetup ls)" = "No devices found" ]; [ -z "$(losetup)" ]
         if compgen -G "/tmp/gemcrypt-test.*"; then exit 1; fi
     """, cpu="Nehalem", share=kselftests.answers())
-    assert "impl=aesni is refused on this CPU, with a message" in result.tap.check().passed
+    assert "impl=aesni falls back on this CPU, with a warning" in result.tap.check().passed
 
 
 def test_a_wrong_known_answer_registers_nothing(tmp_path):

@@ -14,6 +14,7 @@ import shutil
 import pytest
 
 from lab import cache, kbuild, uml, uml_source
+from lab.guest import load_back_end
 from lab.host import CHECKOUT, JOBS, LabError, impls_here, run
 from shared.kmod_vectors import NAMES
 
@@ -48,17 +49,17 @@ def second_copy(kernel):
 
 def fuzz(names, impls, options=""):
     kernel = uml_source.with_testmgr()
-    return uml.run(kernel, f"""
-        echo {ITERATIONS} >/sys/module/cryptomgr/parameters/fuzz_iterations
-        for impl in {" ".join(impls)}; do
-            modprobe copy impl=$impl {options}
+    script = f"echo {ITERATIONS} >/sys/module/cryptomgr/parameters/fuzz_iterations"
+    for impl in impls:
+        script += f"""
+            {load_back_end(impl, "copy", options)}
             for name in {" ".join(names)}; do
                 printf %s "$name(aes)" >/sys/module/copy/parameters/test
             done
             cat /proc/crypto
-            rmmod copy
-        done""", modules=[second_copy(kernel)], cmdline=f"{QUICK_BOOT} gemcrypt.impl=generic",
-                   timeout=1800 + 5 * ITERATIONS)
+            rmmod copy"""
+    return uml.run(kernel, script, modules=[second_copy(kernel)],
+                   cmdline=f"{QUICK_BOOT} gemcrypt.impl=generic", timeout=1800 + 5 * ITERATIONS)
 
 
 def assert_tested_at_boot(result, impl):

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from lab import cache, vm
-from lab.guest import Result, blank_disk
+from lab.guest import Result, blank_disk, load_back_end
 from lab.host import CHECKOUT, LabError, run
 from lab.kernels import Kernel
 from shared import writer
@@ -29,7 +29,7 @@ def _prologue(impl: str, seed: int) -> str:
     return f"""
         export SEED={seed} PATH={_programs()}:$PATH
         modprobe -q aesni_intel || true
-        modprobe gemcrypt impl={impl}
+        {load_back_end(impl)}
         modprobe -a dm-crypt dm-integrity
     """
 

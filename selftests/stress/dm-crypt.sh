@@ -149,6 +149,7 @@ unload_in_use() {
 	close_volumes
 	rmmod gemcrypt
 	modprobe gemcrypt impl="$impl"
+	equal "$(</sys/module/gemcrypt/parameters/impl)" "$impl"
 	open_volume busy "$1" "$key" /dev/vda "$start" 1024 4096
 	cmp "$WORK/data" /dev/mapper/busy
 }

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from lab import cache, kbuild, kernels, uml, uml_source
-from lab.host import CHECKOUT, LabError
+from lab.host import CHECKOUT, LabError, impls_here
 
 from . import results
 from .build import commit_label, made_at
@@ -36,16 +36,14 @@ def measure(rounds: int, mebibytes: int, impl: str,
         modules[f"@{label}"] = made_at(label, f"KDIR={kernel.build}", "ARCH=um") / "gemcrypt.ko"
     with cache.progress("timing the volumes"):
         output = uml.run(kernel, f"""
-            modprobe gemcrypt impl={impl}
+            modprobe gemcrypt
             python3 -m bench.dm_guest {rounds} {mebibytes} {impl} \\
-                {shlex.join(map(str, modules.values()))}
-            echo impl $(</sys/module/gemcrypt/parameters/impl)""",
+                {shlex.join(map(str, modules.values()))}""",
             modules=[module, *kbuild.build(kernel, "tools/bench/kmod").modules],
             cmdline=f"{DISK} mem={3 * mebibytes + 512}M", timeout=600 * rounds).output
 
-    [ours] = re.findall(r"^impl (\w+)$", output, re.M)
     theirs = f"linux-{kernels.version(kernel.build)}"
-    impls = {volume.name: ours if volume.ours else theirs for volume in VOLUMES}
+    impls = {volume.name: impl if volume.ours else theirs for volume in VOLUMES}
     timings: Timings = {}
     for index, name, direction, size, ns in TIMING.findall(output):
         key = Key(name, impls[name] + list(modules)[int(index)], direction, int(size))
@@ -97,8 +95,7 @@ def main() -> None:
     parser.add_argument("--mebibytes", type=int, default=256, choices=range(4, 8193, 4),
                         metavar="N",
                         help="how much each turn writes and reads, a multiple of 4 (default 256)")
-    parser.add_argument("--impl", default="widest",
-                        choices=("widest", "aesni_sse", "aesni", "vaes_avx2", "vaes_avx512"),
+    parser.add_argument("--impl", default=impls_here()[-1], choices=impls_here(),
                         help="our back end; the peers always take the widest vectors")
     parser.add_argument("--against", metavar="COMMIT",
                         help="time every volume under that commit's module too")

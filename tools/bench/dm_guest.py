@@ -113,6 +113,8 @@ def main(rounds: int, size: int, impl: str, modules: list[str]) -> None:
         if volume.ours:
             run("rmmod", "gemcrypt")
             run("insmod", module, f"impl={impl}")
+            if Path("/sys/module/gemcrypt/parameters/impl").read_text().strip() != impl:
+                sys.exit(f"the module did not take the back end {impl}")
         for direction, ns in zip(setting.directions, turn(volume, setting, buffer, plain),
                                  strict=True):
             print(index, volume.name, direction, setting.sector_size,

@@ -6,7 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from . import kbuild, kernels, vm
+from . import guest, kbuild, kernels, vm
 from .host import LabError
 
 
@@ -31,8 +31,8 @@ def build(args: argparse.Namespace) -> None:
 def run(args: argparse.Namespace) -> None:
     """Run a command in a guest with the module loaded.  A single word is taken as a script."""
     script = args.command[0] if len(args.command) == 1 else shlex.join(args.command)
-    load = "modprobe gemcrypt" + (f" impl={shlex.quote(args.impl)}" if args.impl else "")
-    result = vm.run(kernels.debian(args.kernel, args.arch), f"{load}; {script}", cpu=args.cpu,
+    load = guest.load_back_end(args.impl) if args.impl else "modprobe gemcrypt\n"
+    result = vm.run(kernels.debian(args.kernel, args.arch), load + script, cpu=args.cpu,
                     cpus=args.cpus, disks=args.disk, share=args.share, timeout=args.timeout,
                     echo=True, check=False)
     result.check()

@@ -37,6 +37,14 @@ sync
 TRAP = """trap 'echo "line $LINENO: status $? from: $BASH_COMMAND" >&2' ERR; """
 
 
+def load_back_end(impl: str, module: str = "gemcrypt", options: str = "") -> str:
+    """Return commands that load the module, and end the script if it fell back on another."""
+    name = shlex.quote(impl)
+    return (f"modprobe {module} impl={name} {options}\n"
+            f"[ $(</sys/module/{module}/parameters/impl) = {name} ] || "
+            f"{{ echo this CPU runs no back end called {name}; exit 1; }}\n")
+
+
 @dataclass(frozen=True)
 class Result:
     """What a guest printed, and how it ended."""
