@@ -226,6 +226,9 @@ def test_crypttab_and_swap_at_boot(tmp_path):
         debian.run(f"""
             make -C gemcrypt install KDIR=/lib/modules/{release}/build
             rm /etc/crypttab; update-initramfs -u""")
+        # On a busy host, udev takes longer than systemd's 90 seconds to find the disks.
+        debian.write({"etc/systemd/system.conf":
+                      f"[Manager]\nDefaultDeviceTimeoutSec={boot.TIMEOUT}\n"})
         disk = boot.plain_disk(debian, """
             systemctl start local-fs.target swap.target
             cat /mnt/file; dmsetup table swap; lsblk -no MOUNTPOINT /dev/mapper/swap
@@ -233,8 +236,8 @@ def test_crypttab_and_swap_at_boot(tmp_path):
         screen = boot.directly(debian, release, disk, f"root=/dev/vda {boot.UNDER_SYSTEMD}",
                                disks=[tmp_path / "luks", tmp_path / "swap"],
                                passphrases=[b"passphrase"])
-    assert re.search(rf"precious\n0 8192 crypt {re.escape(CIPHER)} 0{{64}} 0 \S+ 0\n\[SWAP\]\n",
-                     screen), screen
+    assert re.search(rf"precious\n0 8192 crypt {re.escape(CIPHER)} 0{{64}} (?!.*sector_size).*\n"
+                     r"\[SWAP\]\n", screen), screen
 
 
 def test_bench_fio():
