@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+RESCUE_FILES_PROTO = build/rescue-files/metadata.pb-c
+
+build/gemcrypt-rescue-files: $(wildcard commands/rescue-files/*.[ch]) $(RESCUE_FILES_PROTO).c \
+		$(addprefix commands/common/,common.h io.c options.c secret.c start.c storage.c) \
+		VERSION build/native/libgemcrypt.a
+	$(call link-command,ext2fs com_err libarchive libargon2 libprotobuf-c libcryptsetup blkid \
+		libcrypto,libext2fs-dev libarchive-dev libargon2-dev libprotobuf-c-dev \
+		libcryptsetup-dev libblkid-dev libssl-dev)
+
+build/gemcrypt-rescue-files: COMMAND_CFLAGS += -I$(dir $(RESCUE_FILES_PROTO))
+
+# This writes the header too.
+$(RESCUE_FILES_PROTO).c: commands/rescue-files/metadata.proto
+	@command -v protoc-c >/dev/null || \
+		{ echo "On Debian: apt-get install protobuf-c-compiler" >&2; exit 1; }
+	@mkdir -p $(@D)
+	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
