@@ -11,7 +11,9 @@ LEFT_OUT := $(foreach name,rescue volume,$(shell \
 say-left-out = $(foreach name,$(LEFT_OUT),echo "gemcrypt-$(name) is left out: it needs libcryptsetup \
 	$(LIBCRYPTSETUP_$(name)), and this is $$(pkg-config --modversion libcryptsetup)." >&2;) true
 
-COMMAND_FOLDERS = $(filter-out $(addprefix commands/,$(LEFT_OUT)),$(wildcard commands/*))
+# A package sets this to the folders of the commands that another package has.
+WITHOUT =
+COMMAND_FOLDERS = $(filter-out $(addprefix commands/,$(LEFT_OUT) $(WITHOUT)),$(wildcard commands/*))
 COMMAND_PAGES = $(wildcard $(COMMAND_FOLDERS:=/gemcrypt-*.[18]))
 COMMAND_CFLAGS = -std=gnu11 -O2 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
 	-D_FILE_OFFSET_BITS=64 -Ilib -DGEMCRYPT_VERSION='"$(GEMCRYPT_VERSION)"' \

@@ -15,6 +15,8 @@ Source0:        gemcrypt-%{version}.tar
 BuildRequires:  gcc make
 BuildRequires:  pkgconfig(blkid) pkgconfig(devmapper) pkgconfig(json-c)
 BuildRequires:  pkgconfig(libcrypto) pkgconfig(libcryptsetup)
+BuildRequires:  pkgconfig(com_err) pkgconfig(ext2fs) pkgconfig(libarchive)
+BuildRequires:  pkgconfig(libargon2) pkgconfig(libprotobuf-c) /usr/bin/protoc-c
 
 %description
 gemcrypt adds the wide-block ciphers KohiNoor and DaryaiNoor, and AEADs that
@@ -44,6 +46,14 @@ with no module and no root. This package also holds the manual.
 Built with a libcryptsetup older than 2.6, it lacks gemcrypt-volume, and with
 one older than 2.4, gemcrypt-rescue too.
 
+%package rescue-files
+Summary:        Wide-block and committing ciphers for Linux (fscrypt recovery)
+
+%description rescue-files
+gemcrypt-rescue-files reads an fscrypt directory that is encrypted with KohiNoor
+or DaryaiNoor from an ext4 device or image, on any kernel, and writes its files
+to a tar archive. It needs no other gemcrypt package.
+
 %package -n libgemcrypt1
 Summary:        Wide-block and committing ciphers for Linux (shared library)
 
@@ -71,10 +81,10 @@ done
 
 %install
 # Which commands there are depends on libcryptsetup. rpm will compress their man pages.
-make stage-tools DESTDIR=%{buildroot} PREFIX=/usr
+make stage-tools DESTDIR=%{buildroot} PREFIX=/usr WITHOUT=rescue-files
 find %{buildroot} -mindepth 1 -name initramfs-tools -prune -o ! -type d -printf '/%%P\n' \
 	-o -name '*gemcrypt*' -printf '%%%%dir /%%P\n' | sed '\|/man/|s/$/*/' >build/tools-files
-make stage-dkms install-lib DESTDIR=%{buildroot} PREFIX=/usr LIBDIR=%{_libdir}
+make stage-tools stage-dkms install-lib DESTDIR=%{buildroot} PREFIX=/usr LIBDIR=%{_libdir}
 rm -r %{buildroot}/usr/share/initramfs-tools
 # rpm finds what a library provides only if it is executable.
 chmod 755 %{buildroot}%{_libdir}/libgemcrypt.so.1
@@ -97,6 +107,11 @@ chmod 755 %{buildroot}%{_libdir}/libgemcrypt.so.1
 %files tools -f build/tools-files
 %license COPYING
 %doc Documentation/* commands/examples/kcapi-example.c
+
+%files rescue-files
+%license COPYING
+/usr/bin/gemcrypt-rescue-files
+/usr/share/man/man1/gemcrypt-rescue-files.1*
 
 %files -n libgemcrypt1
 %license COPYING

@@ -11,7 +11,7 @@ PAGE = "Documentation/install.rst"
 VERSION = (CHECKOUT / "VERSION").read_text()
 BUILD = "cd ~/'my code'; make rpm RPMBUILD_FLAGS=--nodeps\n"
 UPGRADE = "rpm -U --nodeps ~/'my code'/build/*.rpm\n"
-PACKAGES = "gemcrypt-dkms gemcrypt-tools libgemcrypt1 libgemcrypt-devel"
+PACKAGES = "gemcrypt-dkms gemcrypt-tools gemcrypt-rescue-files libgemcrypt1 libgemcrypt-devel"
 
 
 def later(version, change):

@@ -25,8 +25,9 @@ def test_2_4_leaves_out_only_gemcrypt_volume(tmp_path):
                  tree, env={"PKG_CONFIG_PATH": str(tmp_path)})
     assert output == "gemcrypt-volume is left out: it needs libcryptsetup 2.6, and this is 2.4.3.\n"
     assert {path.name for path in tmp_path.glob("stage/**/*") if path.is_file()} == {
-        "gemcrypt-check", "gemcrypt-check.8", "gemcrypt-rescue", "gemcrypt-rescue.1"}
-    symbols = run(["objdump", "-T", tree / "build/gemcrypt-rescue"])
+        "gemcrypt-check", "gemcrypt-check.8", "gemcrypt-rescue", "gemcrypt-rescue.1",
+        "gemcrypt-rescue-files", "gemcrypt-rescue-files.1"}
+    symbols = run(["objdump", "-T", *tree.glob("build/gemcrypt-rescue*")])
     assert max(re.findall(r"CRYPTSETUP_(\d\.\d)", symbols)) <= "2.4"
 
 
@@ -36,12 +37,12 @@ def test_every_route_in_debian_11():
     base = system.bootstrap("bullseye", [
         "build-essential", "busybox", "cryptsetup-initramfs", "debhelper", "dkms", "git",
         "initramfs-tools", "linux-headers-amd64", "linux-image-amd64", "openssl", "pkgconf", "rpm",
-        "systemd", *re.findall(r"lib\S+-dev", prerequisites)])
+        "systemd", *re.findall(r"lib\S+-dev|protobuf-c-compiler", prerequisites)])
     routes = [
         (docs.commands(PAGE, "Debian packages"), docs.commands(PAGE, "Removing the packages")),
         (system.SHRINK + docs.commands(PAGE, "Without packages"), "make dkms-uninstall"),
         ("make rpm RPMBUILD_FLAGS=--nodeps; rpm -U --nodeps build/gemcrypt-*.rpm",
-         "rpm -e --nodeps gemcrypt-dkms gemcrypt-tools")]
+         "rpm -e --nodeps gemcrypt-dkms gemcrypt-tools gemcrypt-rescue-files")]
     with cache.scratch() as work, cache.progress("installing in Debian 11"):
         debian = base.copy(work / "root")
         (release,) = debian.kernels
