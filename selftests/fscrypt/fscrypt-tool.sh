@@ -2,20 +2,12 @@
 # shellcheck shell=bash
 #
 # In a Debian system on a patched kernel: the manual's recipe for the stock fscrypt tool and its
-# PAM module.  fscrypt_tool.py puts before this DEV, and a function for each section of the manual.
+# PAM module.  fscrypt_tool.py puts before this DEV, a function for each section of the manual,
+# and one that runs fscrypt unattended.
 
 MNT=/home
 DIR=$MNT/private
 USER_NAME=alice
-
-# Nobody is there to answer questions, and an emulator is slow to hash a passphrase.
-fscrypt() {
-	case $1 in
-	setup) set -- "$@" --quiet --all-users --time=1ms ;;
-	*) set -- "$@" --quiet ;;
-	esac
-	command fscrypt "$@"
-}
 
 # fill DIRECTORY
 fill() {

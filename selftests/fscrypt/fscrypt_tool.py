@@ -4,8 +4,9 @@
 import hmac
 import re
 from pathlib import Path
+from typing import Any
 
-from lab import docs
+from lab import docs, source_kernels
 from lab.guest import blank_disk
 from lab.host import run
 from model import aes, gem
@@ -20,6 +21,27 @@ POLICY = Policy(DARYAINOOR, DARYAINOOR)
 # A protocol buffer with a key's IV, ciphertext and HMAC
 WRAPPED_KEY = re.compile(rb"\x0a\x10(.{16})\x12(?:\x20(.{32})|\x40(.{64}))\x1a\x20(.{32})", re.S)
 
+# The patches take no locks.  With a clock that counts instructions, a busy host does not make
+# the debug kernel spend all its time on timer ticks.
+QUICKLY: dict[str, Any] = {"cmdline": f"{source_kernels.QUICK_BOOT} lockdep.prove_locking=0",
+                           "qemu": ["qemu-system-x86_64", "-icount", "shift=0"]}
+# This runs the script of a system whose disk is /dev/vda.
+IN_THE_SYSTEM = """
+    modprobe gemcrypt
+    mount /dev/vda /mnt
+    for name in dev proc sys; do mount --bind /$name /mnt/$name; done
+    chroot /mnt bash -eux -o pipefail /script"""
+# Nobody is there to answer questions, and an emulator is slow to hash a passphrase.
+UNATTENDED = """
+fscrypt() {
+    case $1 in
+    setup) set -- "$@" --quiet --all-users --time=1ms ;;
+    *) set -- "$@" --quiet ;;
+    esac
+    command fscrypt "$@"
+}
+"""
+
 
 def blank_file_system(path: Path) -> Path:
     """Make an ext4 that lacks the encrypt feature."""
@@ -27,11 +49,15 @@ def blank_file_system(path: Path) -> Path:
     return path
 
 
+def functions(device: str) -> str:
+    """Return the start of a script, with a function for each section of the manual."""
+    return f"DEV={device}\n{UNATTENDED}" + "".join(
+        f"{section.lower().replace(' ', '_')}() {{\n"
+        f"{docs.commands('Documentation/fscrypt.rst', section)}}}\n" for section in SECTIONS)
+
+
 def recipe(device: str) -> str:
-    functions = "".join(f"{section.lower().replace(' ', '_')}() {{\n"
-                        f"{docs.commands('Documentation/fscrypt.rst', section)}}}\n"
-                        for section in SECTIONS)
-    return f"DEV={device}\n{functions}{Path(__file__).with_name('fscrypt-tool.sh').read_text()}"
+    return functions(device) + Path(__file__).with_name("fscrypt-tool.sh").read_text()
 
 
 def unwrap(key: bytes, metadata: bytes) -> bytes:

@@ -8,6 +8,7 @@ import pytest
 
 from fscrypt import fscrypt_image, fscrypt_tool
 from fscrypt.fscrypt import BLOCK
+from fscrypt.fscrypt_tool import QUICKLY
 from lab import cache, docs, kernels, source_kernels, system, vm
 from lab.guest import blank_disk
 from lab.host import run
@@ -15,10 +16,6 @@ from shared import boot
 
 PAGE = "Documentation/fscrypt.rst"
 GUEST = "python3 -m fscrypt.fscrypt_guest"
-# The patches take no locks.  With a clock that counts instructions, a busy host does not make
-# the debug kernel spend all its time on timer ticks.
-QUICKLY = {"cmdline": f"{source_kernels.QUICK_BOOT} lockdep.prove_locking=0",
-           "qemu": ["qemu-system-x86_64", "-icount", "shift=0"]}
 
 
 def manual(device):
@@ -86,11 +83,8 @@ def test_debians_fscrypt_tool_and_pam_module():
     with cache.scratch() as work:
         root = boot.plain_disk(system.debian(), fscrypt_tool.recipe("/dev/vdb"), work / "root")
         data = fscrypt_tool.blank_file_system(work / "data")
-        result = vm.run(source_kernels.debug(), """
-            modprobe gemcrypt
-            mount /dev/vda /mnt
-            for name in dev proc sys; do mount --bind /$name /mnt/$name; done
-            chroot /mnt bash -eux -o pipefail /script""", disks=[root, data], **QUICKLY)
+        result = vm.run(source_kernels.debug(), fscrypt_tool.IN_THE_SYSTEM, disks=[root, data],
+                        **QUICKLY)
         fscrypt_tool.check(result.output, data.read_bytes())
     # This is how gemcrypt-check knows such a policy.
     assert re.search(r"^policy of .*: 0a20([36].){32}12080820107118712002", result.output, re.M)
