@@ -50,7 +50,7 @@ $(NATIVE)/bench: $(addprefix $(NATIVE)/tools/,bench/bench.c.o bench/ours.c.o har
 		$(BENCH_PEERS) $(NATIVE)/libgemcrypt.a
 	$(NATIVE_CC) $(native_cflags) $^ -o $@
 
-.PHONY: bench bench-dm bench-upkeep
+.PHONY: bench bench-dm bench-upkeep bench-rescue-files
 bench: ## time the ciphers natively beside the kernel's own, and write build/bench.tsv
 	@$(SETUP) lab
 	@$(PY) -m bench $(BENCH_FLAGS)
@@ -62,5 +62,9 @@ bench-dm: ## time real dm-crypt volumes in User-Mode Linux, and write build/benc
 bench-upkeep: ## time gemcrypt-volume's resize and scrub beside dd, in User-Mode Linux
 	@$(SETUP)
 	@$(PY) -m bench.upkeep
+
+bench-rescue-files: ## time gemcrypt-rescue-files beside debugfs's rdump
+	@$(SETUP) lab quick
+	@$(PY) -m bench.rescue_files
 
 -include $(wildcard $(NATIVE)/*.d $(NATIVE)/*/*.d $(NATIVE)/*/*/*.d $(NATIVE)/*/*/*/*.d)
