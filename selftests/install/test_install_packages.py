@@ -93,6 +93,22 @@ def test_lintian_is_silent(debian):
     assert debian.run("lintian --allow-root --fail-on error,warning gemcrypt/build/*.deb") == ""
 
 
+def test_rescue_files_and_its_libraries_stay_apart(copy):
+    debian = copy(packaged.debian())
+    others = debian.run("""
+        dpkg -L gemcrypt-tools gemcrypt-dkms
+        dpkg-query -W -f '${Depends}\\n' gemcrypt-tools gemcrypt-dkms""")
+    debian.run("""
+        dpkg -i new/gemcrypt-rescue-files_*.deb
+        test -s /usr/share/man/man1/gemcrypt-rescue-files.1.gz
+        update-initramfs -u""")
+    assert debian.run("gemcrypt-rescue-files --version") == f"gemcrypt-rescue-files {VERSION}"
+    image = debian.run("lsinitramfs /boot/initrd.img-*")
+    assert "libcryptsetup" in others and "libcryptsetup" in image
+    for name in "rescue-files", "libarchive", "libprotobuf":
+        assert name not in others and name not in image
+
+
 def test_each_kernel_has_a_signed_module_in_its_initramfs(debian):
     assert len(debian.kernels) == 2
     for release in debian.kernels:
