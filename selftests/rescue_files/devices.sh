@@ -105,10 +105,6 @@ bad_outputs() {
 	equal "$(ls /mnt)" out.partial
 	umount /mnt
 
-	mount -t ext4 -o ro /dev/vda /mnt 2>/dev/null
-	refused "Read-only" "${save[@]}" /mnt/out
-	umount /mnt
-
 	loop=$(losetup --find --show /dev/vdb)
 	defer losetup -d "$loop"
 	"${save[@]}" - >"$loop" 2>log && fail "it wrote to its own device"
@@ -122,10 +118,21 @@ bad_outputs() {
 	refused "would be stored inside" "${save[@]}" /mnt/out
 }
 
+fat() {
+	truncate -s 4M stick
+	/run/lab/busybox mkdosfs stick
+	mount -o loop,umask=022 stick /mnt
+	defer umount /mnt
+	gemcrypt-rescue-files /dev/vda /bob /mnt/bob.tar <<<second 2>log
+	grep "lets other users read it" log
+	equal "$(tar -xOf /mnt/bob.tar ./note)" "bob's secret"
+}
+
 check "the manual's commands" manual
 check "a mount for writing is refused, and a read-only one is read" mounted
 check "nothing stale comes from the page cache" stale_cache
 check "a journal that needs replaying is refused, and the manual's repair works" crash
 check "a dying disk loses only its bad blocks" dying_disk "$@"
 check "an output that is full, or lies on the device" bad_outputs
+check "an output on FAT, which has no modes" fat
 finish

@@ -49,6 +49,17 @@ def test_a_damaged_file_is_named_and_skipped(bench, command, says):
                         ) == without("4k", "file")
 
 
+@pytest.mark.parametrize(("size", "command", "says"), [
+    (2 + 128, "sif {} size 4096", "link-101: skipped: it is too large"),
+    (2 + 128, "sif {} block[5] 0x7fffffff", "link-101: skipped: its map of blocks"),
+    (None, "sif {} flags 0x10080800", "entries are lost: it is marked as both inline"),
+])
+def test_a_damaged_link_or_directory(bench, size, command, says):
+    bench.take("4k")
+    bench.debugfs(command.format(bench.inode(TOP, size) if size else TOP))
+    assert "link-101" not in bench.rescue(f"{KEYED} {TOP}", INCOMPLETE, says)
+
+
 def test_a_bad_checksum_spoils_no_other_inode(bench):
     """The bad inode takes the cache's slot of a good one, which a second name then asks for."""
     bench.take("4k")

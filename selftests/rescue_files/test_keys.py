@@ -111,6 +111,12 @@ def test_a_backup_stands_in_for_lost_or_damaged_metadata(home):
         home.refuses("image bob", FAILED, says, b"second")
         assert home.rescue("--metadata backup image bob", stdin=b"second") == expected("bob")
 
+    home.take("home")
+    home.debugfs(f"sif .fscrypt/{policy} size {1 << 30}")
+    home.refuses("--metadata root image bob", FAILED, "too large", b"second")
+    home.debugfs("unlink .fscrypt", "write key .fscrypt")
+    home.refuses("image bob", FAILED, "no .fscrypt folder has", b"second")
+
     # Every tag is right, and only the identifier shows that the key is another directory's.
     home.take("home")
     home.put("new", other)
@@ -132,6 +138,9 @@ def test_list_agrees_with_the_tool(home):
         f"  protector {of_private['custom']}: passphrase \"private\"\n"
         f"  protector {of_private['raw']}: raw key \"spare\"\n"]
     assert f"{of_alice['login']}: not here" in home.run("--list image").decode()
+    with (home.path / "root/protectors" / of_alice["login"]).open("ab") as file:
+        file.write(b"\x10\x09")
+    assert b"of an unknown kind" in home.run("--list --metadata root image")
     home.debugfs(f"sif .fscrypt/policies/{bob} size 5")
     home.run("--list image", INCOMPLETE, "/bob: some of its files in .fscrypt are damaged")
 
