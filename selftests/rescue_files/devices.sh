@@ -119,13 +119,20 @@ bad_outputs() {
 }
 
 fat() {
+	modprobe -a vfat nls_cp437 nls_ascii
 	truncate -s 4M stick
 	/run/lab/busybox mkdosfs stick
 	mount -o loop,umask=022 stick /mnt
 	defer umount /mnt
-	gemcrypt-rescue-files /dev/vda /bob /mnt/bob.tar <<<second 2>log
+	gemcrypt-rescue-files /dev/vdb /plain /mnt/out 2>log || fail "$(<log)"
 	grep "lets other users read it" log
-	equal "$(tar -xOf /mnt/bob.tar ./note)" "bob's secret"
+	gemcrypt-rescue-files /dev/vdb /plain - | cmp - /mnt/out
+}
+
+f2fs() {
+	truncate -s 64M flash
+	mkfs.f2fs -q -O encrypt flash
+	refused "flash holds f2fs" gemcrypt-rescue-files --list flash
 }
 
 check "the manual's commands" manual
@@ -135,4 +142,5 @@ check "a journal that needs replaying is refused, and the manual's repair works"
 check "a dying disk loses only its bad blocks" dying_disk "$@"
 check "an output that is full, or lies on the device" bad_outputs
 check "an output on FAT, which has no modes" fat
+check "f2fs is refused by name" f2fs
 finish

@@ -33,8 +33,11 @@ def test_devices_and_the_manual(bench):
     bad = [bench.offset(bench.inode(f"/{RICH}", size), block)
            for size, block in ((9000, 1), (3 * MIB + 1, 300))]
     bench.debugfs(f"ln {RICH} private", f"unlink {RICH}")
-    vm.run(kernels.debian("6.12"), f"selftests/rescue_files/devices.sh {bad[0]} {bad[1]}",
-           modules=[], disks=[bench.path / "home", bench.image], share=bench.path).tap.check()
+    kernel = kernels.debian("6.12")
+    fat = [next(kernel.image.parent.glob(f"lib/modules/*/kernel/fs/*/{name}.ko*"))
+           for name in ("fat", "vfat", "nls_cp437", "nls_ascii")]
+    vm.run(kernel, f"selftests/rescue_files/devices.sh {bad[0]} {bad[1]}", modules=fat,
+           disks=[bench.path / "home", bench.image], share=bench.path).tap.check()
 
     def saved(name):
         return archives.read((bench.path / f"{name}.tar").read_bytes())
