@@ -42,8 +42,8 @@ def derive(info: bytes, size: int) -> bytes:
 class Cipher:
     def __init__(self) -> None:
         self.library = ctypes.CDLL(str(CHECKOUT / "build/libgemcrypt.so.1"))
-        self.library.gemcrypt_encrypt.argtypes = [ctypes.c_void_p,
-                                                  *[ctypes.c_char_p, ctypes.c_size_t] * 3]
+        span = ctypes.c_char_p, ctypes.c_size_t
+        self.library.gemcrypt_encrypt.argtypes = (ctypes.c_void_p, *span, *span, *span)
         self.key = ctypes.c_void_p()
         self.library.gemcrypt_key_new(ctypes.byref(self.key), b"daryainoor",
                                       derive(b"\2" + NONCE, 32), ctypes.c_size_t(32))
