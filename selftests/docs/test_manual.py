@@ -73,7 +73,7 @@ def test_readme_shows_commands_that_other_tests_run():
 
 @pytest.mark.quick
 def test_no_recipe_forces_a_sector_size():
-    """recovery.rst reads and copies volumes that exist, whose size is therefore given."""
+    """recovery.rst copies a file system that exists, to XTS sectors that suit any."""
     for page in {README, *PAGES} - {MANUAL / "recovery.rst"}:
         assert not re.findall(r"(?m)^   .*(?<!`)sector.size[ =:]\d.*", page.read_text()), page
 

@@ -160,7 +160,7 @@ parts() {
 	cmp -n 512K -i 1M:0 data part
 
 	cp "$VOLUMES/key" volume.key
-	VOLUME=$VOLUMES/plain-large-sectors manual "A volume with no header"
+	VOLUME=$VOLUMES/plain-key-file manual "A volume with no header"
 	cmp headerless.img data
 }
 

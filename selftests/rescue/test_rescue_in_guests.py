@@ -15,7 +15,7 @@ def selftest(series, name, share, **options):
         export MODULE={kbuild.build(kernel).modules[0]}
         # libcryptsetup cannot read from 9p.
         mkdir /tmp/volumes
-        (cd {volumes.made()}; cp da* de* ext4* key pas* plain-large-sectors /tmp/volumes)
+        (cd {volumes.made()}; cp da* de* ext4* key pas* plain-key-file /tmp/volumes)
         PATH=$PATH:/share:{volumes.tools()} VOLUMES=/tmp/volumes selftests/rescue/{name}
         """, share=share, **options).tap.check()
 
