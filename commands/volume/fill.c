@@ -12,10 +12,14 @@
 
 #include "volume.h"
 
+/*
+ * A batch of this size has at least 64 KiB of records, the most that the kernel caches as one
+ * block: see fill_beyond(). fill() takes smaller ones, which stay in the CPU's cache.
+ */
 #define BATCH_SIZE	(8 << 20)
 #define BATCH_SECTORS	(BATCH_SIZE / SECTOR_SIZE)
-/* How far the fill has got goes into the header eight times, or more often than this. */
-#define MOST_UNSAVED	(4ULL << 30)
+/* How far the fill has got goes into the header this often, and when it stops. */
+#define MOST_UNSAVED	(1 << 30)
 #define SAMPLES		16
 
 /* Sectors that lie side by side on the disk */
@@ -157,24 +161,24 @@ static uint64_t find_start(const struct luks *luks, uint64_t from, uint64_t to)
 void fill(struct luks *luks, const struct options *opt, uint64_t from, uint64_t to)
 {
 	struct batch *batch = &batches[0], *next = &batches[1];
-	uint64_t start, saved, interval;
+	size_t sector_size = luks->seg->sector_size;
+	uint64_t start, saved;
 
 	volume_forget();
 	start = find_start(luks, from, to);
-	interval = min_u64((to - start) / 8, MOST_UNSAVED);
 	saved = start;
 
 	signals_hold();
 	progress_start(to - start);
-	batch_place(batch, luks, start, to);
+	batch_place(batch, luks, start, min_u64(start + STRIDE, to));
 	batch_seal(batch);
 	while (batch->count) {
-		uint64_t end = (batch->block + batch->count) * luks->seg->sector_size;
+		uint64_t done = batch->block * sector_size, end = done + batch->count * sector_size;
 		struct batch *spare = batch;
 		const char *problem = NULL;
 		pthread_t sealer;
 
-		batch_place(next, luks, end, to);
+		batch_place(next, luks, end, min_u64(end + STRIDE, to));
 		errno = pthread_create(&sealer, NULL, batch_seal, next);
 		if (errno)
 			die_errno("cannot start a thread");
@@ -183,16 +187,19 @@ void fill(struct luks *luks, const struct options *opt, uint64_t from, uint64_t 
 			problem = batch_find_kept(batch);
 		problem = problem ?: write_problem(batch_write_all(batch));
 		pthread_join(sealer, NULL);
-		check(opt, problem);
-		progress_update(end - start);
 
-		if (end < to && (signals_are_waiting() || end - saved >= interval)) {
-			check(opt, write_problem(sync_device(luks)));
-			header_record_or_die(luks, luks->vol.record.size, end);
-			saved = end;
+		if (!problem) {
+			done = end;
+			progress_update(done - start);
 		}
-		if (signals_are_waiting() && saved == end)
-			check(opt, "interrupted");
+		if (!problem && signals_are_waiting())
+			problem = "interrupted";
+		if (done > saved && (problem || (done < to && done - saved >= MOST_UNSAVED))) {
+			check(opt, write_problem(sync_device(luks)));
+			header_record_or_die(luks, luks->vol.record.size, done);
+			saved = done;
+		}
+		check(opt, problem);
 		batch = next;
 		next = spare;
 	}

@@ -274,9 +274,9 @@ resize_resumes() {
 	nothing_but_data
 	equal "$(size)" 65536
 	stays
-	fails 1 "written further than that before: give --device-size 16777216" \
-		resize --device-size 12M
-	says "going on from byte 16777216" resize
+	fails 1 "written further than that before: give --device-size 12648448" \
+		resize --device-size 10M
+	says "going on from byte 12648448" resize
 	whole
 }
 

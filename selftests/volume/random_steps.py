@@ -51,6 +51,7 @@ class Run:
         self.unsynced = {}
         self.in_journal = set()  # sectors whose last write may be nowhere else
         self.damaged = False  # so open may ask for a repair
+        self.spoiled = False  # so an entry of the journal may differ from its place
         self.loss_is_owed = False  # a repair found one, but was stopped before it could exit
         self.repair_was_stopped = self.may_die = False
         self.headers = []
@@ -280,6 +281,10 @@ class Run:
                 versions |= allowed.get(sector, {0})
         self.crash_to(after)
 
+    def crash_after_a_suspend(self):
+        self.suspend()
+        self.crash_in_a_write()
+
     def suspend(self):
         """As luksSuspend and luksResume do"""
         for action, name in (("suspend", "data"), ("suspend", "data_dif"),
@@ -326,7 +331,7 @@ class Run:
         size = min(self.size + self.random.choice([1, 9, 40, 4000]) * 4096, self.room)
         self.most = max(self.most, size)
         status, output = self.command("resize", *KEY, *self.detached, f"--device-size={size}",
-                                      "data", expect=[0, 1, 6] if self.damaged else [0, 1])
+                                      "data", expect=[0, 1] + [6] * (self.damaged or self.spoiled))
         if not status:
             self.size = size
         elif status == 1 and not self.fault:
@@ -371,8 +376,7 @@ class Run:
             self.flip(self.data + sector * self.sector + self.random.randrange(self.sector))
         else:
             self.flip(self.journal.stop + sector * self.record + self.random.randrange(self.record))
-        # An entry that is still in the journal now differs from its place.
-        self.damaged = True
+        self.spoiled = True
 
     def damage_journal(self):
         self.repair_was_stopped = False
@@ -441,9 +445,9 @@ class Run:
 
     def step(self):
         steps = {self.write: 12, self.close: 2, self.crash: 2, self.crash_late: 2,
-                 self.crash_in_a_write: 3, self.suspend: 3, self.resize: 3, self.scrub: 2,
-                 self.erase: 1, self.damage_sector: 2, self.damage_journal: 0.5,
-                 self.back_up_header: 1} if self.is_open else {
+                 self.crash_in_a_write: 2, self.crash_after_a_suspend: 1, self.suspend: 2,
+                 self.resize: 3, self.scrub: 2, self.erase: 1, self.damage_sector: 2,
+                 self.damage_journal: 0.5, self.back_up_header: 1} if self.is_open else {
             self.open: 6, self.repair: 1, self.check_by_rescue: 1, self.damage_sector: 1,
             self.damage_journal: 3, self.damage_superblock: 0.5, self.restore_header: 1}
         step = self.random.choices(list(steps), list(steps.values()))[0]

@@ -5,20 +5,24 @@ import re
 import shlex
 import statistics
 import sys
+import tempfile
+from pathlib import Path
 
 from lab import cache, uml, uml_source
 from lab.host import CHECKOUT, LabError, run
 
 from . import results
 
-MEBIBYTES = 1024
+MEBIBYTES = 2048
 WITH_TAGS = MEBIBYTES * (4096 + 72) // 4096 // 4 * 4
 ROUNDS = 7
 
 PRELUDE = f"""
     head -c 32 /dev/urandom >key
-    volume() {{ {shlex.quote(str(CHECKOUT / "build/gemcrypt-volume"))} "$@" -q; }}
-    format() {{ volume format -d key --pbkdf pbkdf2 --pbkdf-force-iterations 1000 "$@"; }}
+    volume() {{ ${{under-}} {shlex.quote(str(CHECKOUT / "build/gemcrypt-volume"))} "$@" -q; }}
+    format() {{
+        volume format -d key --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --offset 8192 "$@" 2>&1
+    }}
     fill() {{ dd if=/dev/zero bs=4M count={WITH_TAGS // 4} conv=fsync status=none "$@"; }}
     timed() {{
         local start=$(date +%s%N)
@@ -26,7 +30,8 @@ PRELUDE = f"""
         echo "$1 $(($(date +%s%N) - start))"
     }}"""
 
-# In User-Mode Linux.  Each resize grows a new volume from 1 MiB, over zeros or an older volume.
+# User-Mode Linux has one CPU, and slow system calls.
+# Each resize grows a new volume from 1 MiB, over zeros or an older volume.
 ON_A_RAM_DISK = f"""
     modprobe gemcrypt
     grow() {{
@@ -46,27 +51,34 @@ ON_A_RAM_DISK = f"""
         volume close data
     done"""
 
+# At native speed, and with every CPU.  Both commands write over blocks that exist.
 ON_A_FILE = f"""
+    fill of=image count={MEBIBYTES // 4 + 24}
     for round in $(seq {ROUNDS}); do
-        timed write-file fill of=image
-        rm image
-        truncate -s {MEBIBYTES + 96}M image
-        timed format-file format --device-size {MEBIBYTES}M image
-        rm image
+        timed write-$0 fill of=image conv=notrunc
+        timed format-$0 format --device-size {MEBIBYTES}M image
+    done
+    for size in {MEBIBYTES // 16} {MEBIBYTES}; do
+        under="env time -f %M -o peak" format --device-size ${{size}}M image
+        echo "A format of $size MiB takes $(($(cat peak) >> 10)) MiB of memory."
     done"""
 
-ROWS = {"format-file": ("format, image file", "write-file"), "format": ("format", "write"),
-        "resize-blank": ("resize, blank disk", "write"),
-        "resize-used": ("resize, used disk", "write"), "scrub": ("scrub", "read")}
+ROWS = {"format-disk": ("format, file on disk", "write-disk"),
+        "format-ram": ("format, file in RAM", "write-ram"), "format": ("format, guest", "write"),
+        "resize-blank": ("resize, guest, blank", "write"),
+        "resize-used": ("resize, guest, used", "write"), "scrub": ("scrub, guest", "read")}
 
 
 def main() -> None:
     run(["make", "build/gemcrypt-volume"], CHECKOUT)
     kernel = uml_source.kernel(kasan=False)
-    with cache.progress("timing the commands"), cache.scratch() as work:
-        output = run(["bash", "-ec", PRELUDE + ON_A_FILE], work) + uml.run(
+    with (cache.progress("timing the commands"), cache.scratch() as disk,
+          tempfile.TemporaryDirectory(dir="/dev/shm") as ram):
+        output = "".join(run(["bash", "-ec", PRELUDE + ON_A_FILE, name], place)
+                         for name, place in (("disk", disk), ("ram", Path(ram))))
+        output += uml.run(
             kernel, "cd /tmp" + PRELUDE + ON_A_RAM_DISK,
-            cmdline=f"mem={2 * MEBIBYTES}M brd.rd_nr=1 brd.rd_size={MEBIBYTES + 96 << 10}").output
+            cmdline=f"mem={MEBIBYTES + 1024}M brd.rd_nr=1 brd.rd_size={MEBIBYTES + 96 << 10}").output
 
     def times(name: str) -> list[int]:
         return [int(time) for time in re.findall(rf"^{name} (\d+)$", output, re.MULTILINE)]
@@ -79,6 +91,7 @@ def main() -> None:
         ratios = [theirs / ours for theirs, ours in zip(times(peer), times(name), strict=True)]
         print(f"{title:20}{speed(name):8.0f}{speed(peer):8.0f}{statistics.median(ratios):8.2f}"
               f"  {min(ratios):.2f} to {max(ratios):.2f}")
+    print(*re.findall(r"A format.*", output)[:2], sep="\n")
 
 
 if __name__ == "__main__":
