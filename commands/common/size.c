@@ -122,16 +122,14 @@ static bool samples_hold_data(const struct volume *vol, uint64_t pos, uint64_t e
 }
 
 /*
- * Sectors pass from near @stated up to @end. Either the volume grew after its header was
- * written, or a resize was cut short. A resize writes the first new sector last of all, so
- * that one tells, unless it was damaged later. Hence the other signs.
+ * Sectors pass up to @end, but the first past @stated fails. A resize writes that one last of
+ * all, so it may have been cut short. Or it finished, after this header was written, and the
+ * sector was damaged later.
  */
 static bool resize_is_unfinished(const struct volume *vol, uint64_t stated, uint64_t end)
 {
 	uint64_t filled = vol->record.filled;
 
-	if (!stated || volume_check(vol, stated) != SECTOR_FAILS)
-		return false;
 	if (filled >= end)
 		return true;
 	if (size_is_marked(vol, end))
@@ -139,24 +137,35 @@ static bool resize_is_unfinished(const struct volume *vol, uint64_t stated, uint
 	return filled > stated || (end < vol->integrity->capacity && !holds_data(vol, stated, end));
 }
 
+/* The size of a volume whose last sector that passes is just before @end */
+static struct size size_ending_at(const struct volume *vol, uint64_t end)
+{
+	if (end == vol->integrity->capacity || size_is_marked(vol, end))
+		return (struct size){ end, SIZE_KNOWN };
+	if (volume_check(vol, end) == SECTOR_UNREADABLE)
+		return (struct size){ end, SIZE_UNREADABLE };
+	return (struct size){ end, SIZE_GUESSED };
+}
+
 static struct size size_by_tags(const struct volume *vol, uint64_t stated)
 {
 	uint64_t capacity = vol->integrity->capacity, end;
 
+	if (!stated)
+		return size_ending_at(vol, size_written(vol, 0));
 	if (size_is_marked(vol, stated))
 		return (struct size){ stated, SIZE_KNOWN };
 
 	if (stated < capacity) {
+		enum verdict first = volume_check(vol, stated);
+
 		end = size_written(vol, stated);
-		if (!stated || (end > stated && !resize_is_unfinished(vol, stated, end))) {
-			if (end == capacity || size_is_marked(vol, end))
-				return (struct size){ end, SIZE_KNOWN };
-			if (volume_check(vol, end) == SECTOR_UNREADABLE)
-				return (struct size){ end, SIZE_UNREADABLE };
-			return (struct size){ end, SIZE_GUESSED };
-		}
-		if (check_ahead(vol, stated) == SECTOR_UNREADABLE)
-			return (struct size){ stated, SIZE_UNREADABLE };
+		if (first == SECTOR_UNREADABLE &&
+		    (end > stated || check_ahead(vol, stated) == SECTOR_UNREADABLE))
+			return (struct size){ end, SIZE_UNREADABLE };
+		if (end > stated &&
+		    (first == SECTOR_PASSES || !resize_is_unfinished(vol, stated, end)))
+			return size_ending_at(vol, end);
 	}
 
 	/* This may be a copy from before the resize that the header has recorded. */

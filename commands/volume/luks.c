@@ -143,8 +143,8 @@ struct size luks_find_size(const struct luks *luks, bool thorough)
 
 	if (size.certainty == SIZE_UNREADABLE)
 		errx(STATUS_WRONG_DEVICE,
-		     "%s cannot be read past byte %ju of the volume, which may go on there. Try again, or copy the data out with gemcrypt-rescue",
-		     luks->dev.path, (uintmax_t)size.bytes);
+		     "%s cannot be read where the volume may end, so its size is unknown. Try again, or copy the data out with gemcrypt-rescue",
+		     luks->dev.path);
 	return size;
 }
 

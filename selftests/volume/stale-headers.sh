@@ -52,7 +52,7 @@ no_mark_and_room_left() {
 
 	locate 256
 	disk $((DATA_AT / 512)) 1
-	fails 4 "cannot be read past byte 1048576" repair
+	fails 4 "size is unknown" repair
 	disk 8 0
 	fails 6 "Nothing gives the size.*a size of 1048576" repair
 	open
@@ -63,8 +63,28 @@ unreadable_beyond_the_record() {
 	MARK=no grown
 	locate 64
 	disk $((RECORD_AT / 512)) 200
-	fails 4 "cannot be read past byte 262144" open
+	fails 4 "size is unknown" open
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
+}
+
+# Only the old mark shows that the resize did not finish.
+unreadable_mark() {
+	new_device 3
+	disk 8 0
+	format --device-size 256K
+	open
+	locate 64
+	dd if=image of=mark bs=1 skip="$RECORD_AT" count="$RECORD_SIZE" status=none
+	head -c 32K image >old
+	resize
+	close
+	poke 0 <old
+	poke "$RECORD_AT" <mark
+	disk $((RECORD_AT / 512)) 1
+	fails 4 "size is unknown" repair
+	disk 8 0
+	open
+	equal "$(size)" $((256 << 10))
 }
 
 # It had written zeros, but for the first new sector, and had recorded nothing.
@@ -205,6 +225,7 @@ check "the same on a device with room left" damaged_edges --device-size 1M
 check "an old header and a damaged sector, with no end mark" damaged_first_sector
 check "a size that nothing gives is never guessed in silence" no_mark_and_room_left
 check "nor is one that cannot be read" unreadable_beyond_the_record
+check "an end mark that cannot be read does not count as gone" unreadable_mark
 check "a resize that version 1.2.0 left unfinished" unfinished_resize_of_1_2
 check "copies that share a header keep their own sizes" shared_header
 check "format leaves a header that is in use alone" header_in_use

@@ -78,7 +78,8 @@ def main() -> None:
                          for name, place in (("disk", disk), ("ram", Path(ram))))
         output += uml.run(
             kernel, "cd /tmp" + PRELUDE + ON_A_RAM_DISK,
-            cmdline=f"mem={MEBIBYTES + 1024}M brd.rd_nr=1 brd.rd_size={MEBIBYTES + 96 << 10}").output
+            cmdline=f"mem={MEBIBYTES + 1024}M brd.rd_nr=1 brd.rd_size={MEBIBYTES + 96 << 10}",
+        ).output
 
     def times(name: str) -> list[int]:
         return [int(time) for time in re.findall(rf"^{name} (\d+)$", output, re.MULTILINE)]
