@@ -163,6 +163,8 @@ static struct size size_by_tags(const struct volume *vol, uint64_t stated)
 		if (first == SECTOR_UNREADABLE &&
 		    (end > stated || check_ahead(vol, stated) == SECTOR_UNREADABLE))
 			return (struct size){ end, SIZE_UNREADABLE };
+		if (first == SECTOR_UNREADABLE)
+			return (struct size){ stated, SIZE_UNCONFIRMED };
 		if (end > stated &&
 		    (first == SECTOR_PASSES || !resize_is_unfinished(vol, stated, end)))
 			return size_ending_at(vol, end);

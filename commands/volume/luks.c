@@ -136,7 +136,7 @@ void luks_require_key_to_fit(const struct luks *luks, uint64_t size)
 	}
 }
 
-/* The size is known or guessed. Exit if the disk would not tell it. */
+/* Exit if the disk would not tell the size. */
 struct size luks_find_size(const struct luks *luks, bool thorough)
 {
 	struct size size = size_find(&luks->vol, thorough);
@@ -145,6 +145,9 @@ struct size luks_find_size(const struct luks *luks, bool thorough)
 		errx(STATUS_WRONG_DEVICE,
 		     "%s cannot be read where the volume may end, so its size is unknown. Try again, or copy the data out with gemcrypt-rescue",
 		     luks->dev.path);
+	/* A bad sector beside the volume must not keep it shut. Nothing readable is left out. */
+	if (size.certainty == SIZE_UNCONFIRMED)
+		warnx("%s cannot be read just past the volume's recorded end", luks->dev.path);
 	return size;
 }
 

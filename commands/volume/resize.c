@@ -78,9 +78,14 @@ static void refuse_if_grown(const struct luks *luks, const struct active *active
 static uint64_t find_start(const struct volume *vol, uint64_t old, uint64_t new)
 {
 	enum verdict beyond = SECTOR_FAILS;
+	enum verdict first = volume_check(vol, old);
 	uint64_t start = old;
 
-	if (volume_check(vol, old) == SECTOR_PASSES) {
+	/* With new sectors beyond it, that place alone would tell the volume's size. */
+	if (first == SECTOR_UNREADABLE && !size_is_marked(vol, old))
+		die("%s cannot be read just past the volume's end, so that keeps its old size",
+		    vol->path);
+	if (first == SECTOR_PASSES) {
 		start = size_written(vol, old);
 		start = size_is_marked(vol, start) ? start : old;
 	}

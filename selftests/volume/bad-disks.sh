@@ -180,7 +180,7 @@ erase_needs_its_list_and_a_sound_disk() {
 	# shellcheck disable=SC2016 # that shell expands it
 	fails 1 "cannot write the report" sh -c '"$0" scrub --erase -q data >/dev/full' "$VOLUME"
 	fails 1 "cannot write to /dev/(dm-0|mapper/disk):" \
-		under pwrite64:error=EIO:when=1 "$VOLUME" scrub --erase -q data
+		under pwrite64:error=EIO -P /dev/dm-0 -P "$DEV" "$VOLUME" scrub --erase -q data
 	fails 6 "bytes 20480 to 24575: bad tag" volume scrub data
 }
 

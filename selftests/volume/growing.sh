@@ -246,14 +246,14 @@ by_cryptsetup() {
 	rescue "$DEV" - | cmp - padded
 }
 
-# The disk fails 20 MiB in, by which time the first 16 have been noted in the header.
+# The disk fails a little over 20 MiB in, and the header notes that those are done.
 format_resumes() {
 	new_device 24
 	disk 45000 8
 	fails 1 "write failed.*format --resume" format --device-size 22M
 	disk 45000 0
 	fails 1 "begun with other options" format --resume --sector-size 512
-	says "going on from byte 16777216" manual "Finish a format"
+	says "going on from byte 20971520" manual "Finish a format"
 	says "had finished" format --resume
 	open
 	: >expected

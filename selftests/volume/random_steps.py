@@ -294,13 +294,16 @@ class Run:
         self.in_journal = set()
 
     def open(self):
-        status, _ = self.command("open", *KEY, *self.detached, DISK, "data",
-                                 expect=[0, 4] if self.damaged else [0])
+        status, output = self.command("open", *KEY, *self.detached, DISK, "data",
+                                      expect=[0, 4] if self.damaged else [0])
         self.is_open = not status
         if status:
             self.tidy_up()
         else:
             self.in_journal, self.repair_was_stopped = set(), False
+        if not status and "cannot be read just past" in output:
+            # An old header may have left out those very sectors, which could not be read.
+            self.close()
         if status and not self.fault:
             self.repair()
             self.open()

@@ -87,6 +87,20 @@ unreadable_mark() {
 	equal "$(size)" $((256 << 10))
 }
 
+bad_sector_beside_the_end() {
+	new_device 20
+	disk 8 0
+	format --device-size 16M
+	locate 4096
+	disk $((RECORD_AT / 512)) 1
+	fails 4 "nothing gives the size" rescue --verify "$DEV"
+	says "cannot be read just past" open
+	fails 1 "keeps its old size" resize
+	close
+	open
+	equal "$(size)" $((16 << 20))
+}
+
 # It had written zeros, but for the first new sector, and had recorded nothing.
 unfinished_resize_of_1_2() {
 	new_device 3
@@ -226,6 +240,7 @@ check "an old header and a damaged sector, with no end mark" damaged_first_secto
 check "a size that nothing gives is never guessed in silence" no_mark_and_room_left
 check "nor is one that cannot be read" unreadable_beyond_the_record
 check "an end mark that cannot be read does not count as gone" unreadable_mark
+check "nor does it keep a volume shut that has not grown" bad_sector_beside_the_end
 check "a resize that version 1.2.0 left unfinished" unfinished_resize_of_1_2
 check "copies that share a header keep their own sizes" shared_header
 check "format leaves a header that is in use alone" header_in_use
