@@ -47,11 +47,13 @@ def dm_crypt(kernel: Kernel, impl: str, seed: int) -> Result:
 
 def power_cut(kernel: Kernel, impl: str, seed: int) -> int:
     """Kill a guest as it writes, and return how many synced files the next one found intact."""
-    script = _prologue(impl, seed) + "selftests/stress/power-cut.sh {} " + " ".join(CUT_VOLUMES)
+    script = _prologue(impl, seed) + "selftests/stress/power-cut.sh "
+    volumes = " ".join(CUT_VOLUMES)
     with cache.scratch() as work:
         disks = [blank_disk(work / "disk", 128)]
-        before = vm.run(kernel, script.format("before"), cpus=2, disks=disks, kill_on=writer.READY)
-        after = vm.run(kernel, script.format("after"), cpus=2, disks=disks)
+        before = vm.run(kernel, f"{script}before {volumes}", cpus=2, disks=disks,
+                        kill_on=writer.READY)
+        after = vm.run(kernel, f"{script}after {volumes}", cpus=2, disks=disks)
     return survivors(before, after, len(CUT_VOLUMES), seed)
 
 
