@@ -11,6 +11,11 @@
 #define HEADER_SIZE	(16 << 20)	/* cryptsetup's default */
 #define DEFAULT_CIPHER	"kcxaes"
 
+/* The same in LUKS1 and LUKS2 */
+#define LUKS_VERSION_AT	7
+#define LUKS_UUID_AT	168
+#define LUKS_UUID_END	208
+
 static void refuse_to_overwrite_inputs(const struct options *opt)
 {
 	const char *const keys[] = { opt->key_file.path, opt->volume_key_file };
@@ -25,21 +30,33 @@ static void refuse_to_overwrite_inputs(const struct options *opt)
 	}
 }
 
-/* An open volume keeps no hold on its detached header, so look for it by the UUID. */
-static void refuse_header_in_use(const struct device *dev, bool only_detached)
+/* Otherwise @dev holds a whole volume, and the one that is open with its UUID is a copy. */
+static bool is_only_a_header(const struct device *dev)
 {
 	struct crypt_device *cd;
-	char magic[4] = "";
+	uint64_t offset = 0;
 
-	read_at(dev->fd, magic, sizeof(magic), 0);
-	if (memcmp(magic, "LUKS", sizeof(magic)) || crypt_init(&cd, dev->path))
-		return;
-	if (!crypt_load(cd, CRYPT_LUKS, NULL) &&
-	    (!only_detached || crypt_get_data_offset(cd) * SECTOR_SIZE >= dev->size ||
-	     !crypt_get_data_offset(cd)) &&
-	    mapping_exists_for(tables_uuid(crypt_get_uuid(cd), crypt_get_type(cd), "")))
+	if (!crypt_init(&cd, dev->path)) {
+		if (!crypt_load(cd, CRYPT_LUKS, NULL))
+			offset = crypt_get_data_offset(cd) * SECTOR_SIZE;
+		crypt_free(cd);
+	}
+	return !offset || offset >= dev->size;
+}
+
+/*
+ * An open volume keeps no hold on its detached header, so look for it by the UUID. That is
+ * read by hand, since libcryptsetup would mend a damaged header before the user has said YES.
+ */
+static void refuse_header_in_use(const struct device *dev, bool only_detached)
+{
+	char start[LUKS_UUID_END + 1] = "";
+
+	if (!read_at(dev->fd, start, LUKS_UUID_END, 0) && starts_with(start, "LUKS") &&
+	    mapping_exists_for(tables_uuid(start + LUKS_UUID_AT,
+					   text("LUKS%d", start[LUKS_VERSION_AT]), "")) &&
+	    (!only_detached || is_only_a_header(dev)))
 		errx(STATUS_BUSY, "%s is the header of a volume that is open", dev->path);
-	crypt_free(cd);
 }
 
 /* Claim the --header, if it exists already. */

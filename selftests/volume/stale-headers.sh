@@ -161,6 +161,8 @@ header_in_use() {
 	open
 	DEV=other fails 5 "in use" format --header "$LOOP"
 	DEV=other fails 5 "in use" format --header image
+	cp image clone
+	DEV=clone format
 	whole
 	close
 

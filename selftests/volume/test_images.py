@@ -106,6 +106,16 @@ def test_repair_and_inspect_need_no_root_but_open_does(folder):
 
 
 @pytest.mark.quick
+def test_a_format_that_is_declined_does_not_mend_the_old_header(folder):
+    os.truncate(folder.image, 2 << 20)
+    folder.run(f"{FORMAT} image")
+    whole = folder.image.read_bytes()
+    folder.image.write_bytes(damaged := whole[:1 << 14] + bytes(4096) + whole[5 << 12:])
+    folder.run(f"{FORMAT.replace(' -q', '')} image", 1, input=b"no\n")
+    assert folder.image.read_bytes() == damaged
+
+
+@pytest.mark.quick
 def test_an_image_that_is_locked_is_left_alone(folder):
     os.truncate(folder.image, 2 << 20)
     with folder.image.open("r+b") as file:
