@@ -4,7 +4,7 @@ RESCUE_FILES_PROTO = build/rescue-files/metadata.pb-c
 
 build/gemcrypt-rescue-files: $(wildcard commands/rescue-files/*.[ch]) $(RESCUE_FILES_PROTO).c \
 		$(addprefix commands/common/,common.h io.c options.c secret.c start.c storage.c) \
-		VERSION build/native/libgemcrypt.a
+		commands/common/rescue_status.h VERSION build/native/libgemcrypt.a
 	$(call link-command,ext2fs com_err libarchive libargon2 libprotobuf-c libcryptsetup blkid \
 		libcrypto,libext2fs-dev libarchive-dev libargon2-dev libprotobuf-c-dev \
 		libcryptsetup-dev libblkid-dev libssl-dev)

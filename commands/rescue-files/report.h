@@ -10,15 +10,7 @@
 #define GEMCRYPT_FILES_REPORT_H
 
 #include "../common/common.h"
-
-/* The same as gemcrypt-rescue's */
-enum status {
-	STATUS_OK,
-	STATUS_FAILED,
-	STATUS_USAGE,
-	STATUS_WRONG_KEY,
-	STATUS_INCOMPLETE,
-};
+#include "../common/rescue_status.h"
 
 /* Return @pointer, which an allocation gave, unless it is NULL. */
 void *allocated(void *pointer);

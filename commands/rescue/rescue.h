@@ -10,16 +10,9 @@
 #define GEMCRYPT_RESCUE_H
 
 #include "../common/reader.h"
+#include "../common/rescue_status.h"
 
 #define MAX_KEY_SIZE	1024		/* a cipher's and HMAC's together */
-
-enum status {
-	STATUS_OK,
-	STATUS_FAILED,
-	STATUS_USAGE,
-	STATUS_WRONG_KEY,
-	STATUS_INCOMPLETE,
-};
 
 #define bad_usage(...)	errx(STATUS_USAGE, __VA_ARGS__)
 
