@@ -16,15 +16,32 @@ WITHOUT =
 COMMAND_FOLDERS = $(filter-out $(addprefix commands/,$(LEFT_OUT) $(WITHOUT)),$(wildcard commands/*))
 COMMAND_PAGES = $(wildcard $(COMMAND_FOLDERS:=/gemcrypt-*.[18]))
 COMMAND_CFLAGS = -std=gnu11 -O2 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
-	-D_FILE_OFFSET_BITS=64 -Ilib -DGEMCRYPT_VERSION='"$(GEMCRYPT_VERSION)"' \
-	$(CPPFLAGS) $(CFLAGS)
+	-D_FILE_OFFSET_BITS=64 -ffunction-sections -iquote commands -Ilib \
+	-DGEMCRYPT_VERSION='"$(GEMCRYPT_VERSION)"' $(LIBRARY_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 
-# $(call link-command,PKG-CONFIG NAMES,DEBIAN PACKAGES) is the recipe for a command in C.
-define link-command
-@pkg-config --exists $(1) || { echo "On Debian: apt-get install pkgconf $(2)" >&2; exit 1; }
-$(CC) $(COMMAND_CFLAGS) $$(pkg-config --cflags $(1)) $(LDFLAGS) -o $@ $(filter %.c,$^) \
-	$(filter %.a,$^) $$(pkg-config --libs $(1))
-endef
+LIBRARIES = libcryptsetup devmapper blkid json-c libcrypto ext2fs com_err libarchive libargon2 \
+	libprotobuf-c
+LIBRARY_PACKAGES = libcryptsetup-dev libdevmapper-dev libblkid-dev libjson-c-dev libssl-dev \
+	libext2fs-dev libarchive-dev libargon2-dev libprotobuf-c-dev
+# This runs pkg-config only once, and only if something is compiled.
+LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(shell $(library-cflags)))$(or $(LIBRARY_CFLAGS), \
+	$(error On Debian: apt-get install pkgconf $(LIBRARY_PACKAGES)))
+library-cflags = pkg-config --cflags $(LIBRARIES) && \
+	echo -DLIBCRYPTSETUP_MINOR=$$(pkg-config --modversion libcryptsetup | cut -d . -f 2)
+
+# $(call objects,FOLDERS IN commands)
+objects = $(patsubst %.c,build/%.o,$(wildcard $(1:%=commands/%/*.c)))
+
+build/commands/%.o: commands/%.c VERSION
+	@mkdir -p $(@D)
+	$(CC) $(COMMAND_CFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(wildcard build/commands/*/*.d)
+
+# $(call link-command,PKG-CONFIG NAMES) is the recipe for a command in C.  It keeps only the
+# functions that are called, so gemcrypt-rescue has none that writes to a volume.
+link-command = $(CC) $(COMMAND_CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ \
+	$$(pkg-config --libs $(1))
 
 .PHONY: tools stage-tools
 

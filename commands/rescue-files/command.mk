@@ -2,14 +2,12 @@
 
 RESCUE_FILES_PROTO = build/rescue-files/metadata.pb-c
 
-build/gemcrypt-rescue-files: $(wildcard commands/rescue-files/*.[ch]) $(RESCUE_FILES_PROTO).c \
-		$(addprefix commands/common/,common.h io.c options.c secret.c start.c storage.c) \
-		commands/common/rescue_status.h VERSION build/native/libgemcrypt.a
-	$(call link-command,ext2fs com_err libarchive libargon2 libprotobuf-c libcryptsetup blkid \
-		libcrypto,libext2fs-dev libarchive-dev libargon2-dev libprotobuf-c-dev \
-		libcryptsetup-dev libblkid-dev libssl-dev)
+build/gemcrypt-rescue-files: $(call objects,util rescue-files) build/commands/disk/stack.o \
+		$(RESCUE_FILES_PROTO).c build/native/libgemcrypt.a
+	$(call link-command,ext2fs com_err libarchive libargon2 libprotobuf-c libcryptsetup blkid libcrypto)
 
-build/gemcrypt-rescue-files: COMMAND_CFLAGS += -I$(dir $(RESCUE_FILES_PROTO))
+$(call objects,rescue-files): $(RESCUE_FILES_PROTO).c
+$(call objects,rescue-files): COMMAND_CFLAGS += -I$(dir $(RESCUE_FILES_PROTO))
 
 # This writes the header too.
 $(RESCUE_FILES_PROTO).c: commands/rescue-files/metadata.proto

@@ -2,6 +2,7 @@
 
 #include "contents.h"
 #include "names.h"
+#include "util/io.h"
 
 static uint8_t chunk[CHUNK_SIZE];
 

@@ -5,7 +5,7 @@
 
 #include <openssl/evp.h>
 
-#include "../common/common.h"
+#include "util/secret.h"
 
 #define MIN_MASTER_KEY_SIZE	16
 #define MAX_MASTER_KEY_SIZE	64

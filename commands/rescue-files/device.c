@@ -8,6 +8,8 @@
 
 #include "device.h"
 #include "report.h"
+#include "disk/stack.h"
+#include "util/io.h"
 
 const char *problem_of(errcode_t error)
 {

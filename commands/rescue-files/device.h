@@ -7,7 +7,7 @@
 
 #include <ext2fs/ext2fs.h>
 
-#include "../common/common.h"
+#include "util/base.h"
 
 struct device {
 	const char *path;

@@ -2,6 +2,7 @@
 
 #include "keyring.h"
 #include "report.h"
+#include "util/secret.h"
 
 struct known_key {
 	struct known_key *next;
@@ -19,7 +20,8 @@ static const struct secret *given_secret(struct keyring *ring)
 	if (opt->master_key_file)
 		ring->given = secret_from_file(opt->master_key_file, 0, 0);
 	else
-		ring->given = passphrase_read(&opt->key_file, "Enter", opt->path);
+		ring->given = passphrase_read(&opt->key_file,
+					      text("Enter passphrase for %s", opt->path));
 	return &ring->given;
 }
 

@@ -11,6 +11,7 @@
 #include "list.h"
 #include "report.h"
 #include "save.h"
+#include "util/start.h"
 
 static void rescue(const struct options *opt, struct metadata *meta)
 {

@@ -8,6 +8,7 @@
 #include "directory.h"
 #include "metadata.h"
 #include "report.h"
+#include "util/io.h"
 
 #define FOLDER			".fscrypt"
 #define PROTECTOR_ID_LENGTH	16

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <getopt.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "options.h"
 #include "report.h"
+#include "util/options.h"
 
 static const char help[] =
 "Usage: gemcrypt-rescue-files [OPTION]... DEVICE PATH ARCHIVE\n"
@@ -20,55 +17,26 @@ static const char help[] =
 "                              file system, or a backup of this one's\n"
 "      --master-key-file FILE  use the master key in FILE, and no protector\n"
 "      --list                  show the encrypted directories; this needs no key\n"
-"      --help, --version\n"
+"  -h, --help, --version\n"
 "\n"
 "Exit status: 0 done, 1 failed, 2 bad usage, 3 wrong passphrase or key,\n"
 "4 done as far as possible, but files or names are missing or damaged.\n";
 
-static const struct option long_options[] = {
-	{ "key-file",		required_argument,	NULL, 'd' },
-	{ "metadata",		required_argument,	NULL, 'm' },
-	{ "master-key-file",	required_argument,	NULL, 'k' },
-	{ "list",		no_argument,		NULL, 'l' },
-	{ "help",		no_argument,		NULL, 'H' },
-	{ "version",		no_argument,		NULL, 'v' },
-	{}
-};
-
-static void set_once(const char **value, int letter)
-{
-	if (*value)
-		errx(STATUS_USAGE, "give --%s only once", option_name(letter));
-	*value = optarg;
-}
-
 void options_parse(struct options *opt, int argc, char **argv)
 {
-	int letter;
+	struct command_line line = {
+		"gemcrypt-rescue-files", help, .bad_usage = STATUS_USAGE, .only_once = true,
+	};
 
 	*opt = (struct options){};
-	while ((letter = option_next(argc, argv, "d:", long_options, STATUS_USAGE))) {
-		switch (letter) {
-		case 'd':
-			set_once(&opt->key_file.path, letter);
-			break;
-		case 'm':
-			set_once(&opt->metadata, letter);
-			break;
-		case 'k':
-			set_once(&opt->master_key_file, letter);
-			break;
-		case 'l':
-			opt->list = true;
-			break;
-		case 'H':
-			fputs(help, stdout);
-			exit(STATUS_OK);
-		case 'v':
-			puts("gemcrypt-rescue-files " GEMCRYPT_VERSION);
-			exit(STATUS_OK);
-		}
-	}
+	options_add(&line, (struct option_row[]){
+		{ "key-file",		'd', .text = &opt->key_file.path },
+		{ "metadata",		0,   .text = &opt->metadata },
+		{ "master-key-file",	0,   .text = &opt->master_key_file },
+		{ "list",		0,   .on = &opt->list },
+		{}
+	});
+	options_read(&line, argc, argv);
 	if (opt->list && (argc - optind != 1 || opt->key_file.path || opt->master_key_file))
 		errx(STATUS_USAGE, "--list takes DEVICE, and no PATH, ARCHIVE or key");
 	if (!opt->list && (argc - optind != 3 || !*argv[optind + 2]))

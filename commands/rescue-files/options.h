@@ -3,7 +3,7 @@
 #ifndef GEMCRYPT_FILES_OPTIONS_H
 #define GEMCRYPT_FILES_OPTIONS_H
 
-#include "../common/common.h"
+#include "util/secret.h"
 
 struct options {
 	const char *device;

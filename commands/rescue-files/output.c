@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "output.h"
+#include "disk/stack.h"
 
 static bool exists(const char *path)
 {

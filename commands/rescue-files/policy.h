@@ -3,7 +3,7 @@
 #ifndef GEMCRYPT_FILES_POLICY_H
 #define GEMCRYPT_FILES_POLICY_H
 
-#include "../common/common.h"
+#include "util/base.h"
 
 #define IDENTIFIER_SIZE	16
 #define NONCE_SIZE	16

@@ -7,6 +7,7 @@
 
 #include "derive.h"
 #include "protector.h"
+#include "util/secret.h"
 
 #define KEY_SIZE	32	/* of every key but the master key */
 #define IV_SIZE		16

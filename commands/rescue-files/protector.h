@@ -6,7 +6,7 @@
 #ifndef GEMCRYPT_FILES_PROTECTOR_H
 #define GEMCRYPT_FILES_PROTECTOR_H
 
-#include "../common/common.h"
+#include "util/secret.h"
 #include "metadata.pb-c.h"
 
 /* Of two answers, the later one here is the more useful. */

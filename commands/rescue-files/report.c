@@ -10,13 +10,6 @@
 
 static bool incomplete;
 
-void *allocated(void *pointer)
-{
-	if (!pointer)
-		die("out of memory");
-	return pointer;
-}
-
 const char *printable(const char *string)
 {
 	static char *result;

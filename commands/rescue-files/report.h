@@ -9,11 +9,7 @@
 #ifndef GEMCRYPT_FILES_REPORT_H
 #define GEMCRYPT_FILES_REPORT_H
 
-#include "../common/common.h"
-#include "../common/rescue_status.h"
-
-/* Return @pointer, which an allocation gave, unless it is NULL. */
-void *allocated(void *pointer);
+#include "util/base.h"
 
 /* Text from the disk, made safe for a terminal. It lasts until the next call. */
 const char *printable(const char *string);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the plaintext can tell where no header does: its size, and whether the key is right */
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <blkid.h>
 
-#include "rescue.h"
+#include "disk/reader.h"
+#include "rescue/contents.h"
 
 #define EXT_SUPERBLOCK	1024
 
@@ -17,17 +17,19 @@
  */
 uint64_t contents_size(const struct input *in)
 {
+	struct reader *reader = reader_new(&in->vol);
+	uint64_t blocks = 0, log2_kib = 0;
 	struct extent super = {};
-	uint64_t blocks, log2_kib;
 
 	if (in->data_size > EXT_SUPERBLOCK)
-		super = volume_read(&in->vol, EXT_SUPERBLOCK, EXT_SUPERBLOCK + SECTOR_SIZE);
-	if (!super.data || le_at(super.data + 0x38, 2) != 0xef53)	/* s_magic */
-		return 0;
-	log2_kib = le_at(super.data + 0x18, 4);				/* s_log_block_size */
-	blocks = le_at(super.data + 0x04, 4);				/* s_blocks_count_lo */
-	if (le_at(super.data + 0x60, 4) & 0x80)				/* INCOMPAT_64BIT */
-		blocks |= le_at(super.data + 0x150, 4) << 32;
+		super = reader_read(reader, EXT_SUPERBLOCK, EXT_SUPERBLOCK + SECTOR_SIZE);
+	if (super.data && le_at(super.data + 0x38, 2) == 0xef53) {	/* s_magic */
+		log2_kib = le_at(super.data + 0x18, 4);			/* s_log_block_size */
+		blocks = le_at(super.data + 0x04, 4);			/* s_blocks_count_lo */
+		if (le_at(super.data + 0x60, 4) & 0x80)			/* INCOMPAT_64BIT */
+			blocks |= le_at(super.data + 0x150, 4) << 32;
+	}
+	free(reader);
 	return log2_kib <= 6 ? blocks << (10 + log2_kib) : 0;
 }
 
@@ -37,12 +39,13 @@ bool contents_are_known(const struct input *in)
 	uint64_t end = min_u64(in->data_size, CHUNK_SIZE);
 	int fd = memfd_create("plaintext", 0);
 	blkid_probe probe = blkid_new_probe();
+	struct reader *reader = reader_new(&in->vol);
 	struct extent extent;
 	bool known;
 
 	known = probe && !ftruncate(fd, in->data_size);
 	for (uint64_t pos = 0; known && pos < end; pos += extent.size) {
-		extent = volume_read(&in->vol, pos, end);
+		extent = reader_read(reader, pos, end);
 		/* Leave a failing disk's retries to the copy. */
 		if (!extent.data || pwrite(fd, extent.data, extent.size, pos) < 0)
 			break;
@@ -51,6 +54,7 @@ bool contents_are_known(const struct input *in)
 		!blkid_probe_enable_partitions(probe, true) && !blkid_do_fullprobe(probe);
 	blkid_free_probe(probe);
 	close(fd);
+	free(reader);
 	return known;
 }
 

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Write the plaintext out, or only verify it, and say what is missing. */
 
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "rescue.h"
+#include "disk/reader.h"
+#include "rescue/contents.h"
+#include "rescue/copy.h"
+#include "rescue/resume.h"
+#include "util/progress.h"
 
 struct copy {
 	const struct input *in;
@@ -234,11 +235,16 @@ enum status copy_volume(const struct input *in, const struct options *opt)
 {
 	const struct volume *vol = &in->vol;
 	struct copy c = { .in = in, .vol = vol, .opt = opt };
+	struct reader *reader = reader_new(vol);
 	bool whole = plan(&c);
 	uint64_t first;
 
 	if (!opt->verify)
-		output_open(&c.out, vol, opt);
+		output_open(&c.out, opt);
+	if (c.out.to_resume)
+		resume_find(&c.out, vol, opt);
+	if (c.out.kind == OUTPUT_FILE)
+		output_make_private(&c.out, opt->output);
 	first = c.out.pos;
 	if (first != opt->start)
 		warnx("resuming at byte %" PRIu64, first);
@@ -246,7 +252,7 @@ enum status copy_volume(const struct input *in, const struct options *opt)
 	catch_signals();
 	progress_start(c.out.end - first);
 	while (c.out.pos < c.out.end) {
-		struct extent extent = volume_read(vol, c.out.pos, c.out.end);
+		struct extent extent = reader_read(reader, c.out.pos, c.out.end);
 
 		stop_if_told(&c);
 		if (extent.verdict != SECTOR_PASSES) {
@@ -259,6 +265,7 @@ enum status copy_volume(const struct input *in, const struct options *opt)
 	}
 	report_gap(&c);
 	progress_break();
+	free(reader);
 	close_output(&c);
 	return conclude(&c, whole);
 }

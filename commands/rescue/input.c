@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Opening VOLUME, and finding how much of it there is to read */
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "rescue.h"
+#include "disk/layout.h"
+#include "disk/size.h"
+#include "disk/stack.h"
+#include "rescue/input.h"
 
 #define FULL_TAG_SIZE	16
 

@@ -1,7 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* gemcrypt-rescue: read a volume with no module and no root */
+/*
+ * gemcrypt-rescue reads a volume with no module and no root.
+ *
+ * luks.c or plain.c describes the volume to the reader, and copy.c writes its plaintext to
+ * the file that output.c has vetted. Errors are fatal: they print a message and exit.
+ */
 
-#include "rescue.h"
+#include "disk/header.h"
+#include "rescue/contents.h"
+#include "rescue/copy.h"
+#include "rescue/luks.h"
+#include "rescue/output.h"
+#include "rescue/plain.h"
+#include "util/start.h"
 
 int main(int argc, char **argv)
 {
@@ -11,12 +22,7 @@ int main(int argc, char **argv)
 
 	program_start();
 	options_parse(&opt, argc, argv);
-	/*
-	 * With locking on, merely loading a LUKS2 header rewrites whichever of
-	 * its two copies is damaged. With it off, the library only reads.
-	 */
-	if (crypt_metadata_locking(NULL, 0))
-		die("cannot make libcryptsetup read-only");
+	headers_only_read();
 	input_open(&in, opt.volume);
 	if (!opt.verify)
 		output_check(&opt);

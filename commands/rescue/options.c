@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The command line. An option that cryptsetup also has means the same here. */
 
-#include <getopt.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "rescue.h"
+#include "disk/segment.h"
+#include "rescue/options.h"
 
 static const char help[] =
 "Usage: gemcrypt-rescue [OPTION]... VOLUME OUTPUT\n"
@@ -25,7 +21,7 @@ static const char help[] =
 "      --force               overwrite OUTPUT if it exists\n"
 "      --resume[=BYTE]       finish an OUTPUT that the same command left incomplete\n"
 "      --verify              check every sector's tag, and write nothing\n"
-"      --help, --version\n"
+"  -h, --help, --version\n"
 "\n"
 "A volume with no header takes the options that cryptsetup opened it with:\n"
 "  -M, --type plain    -c, --cipher SPEC      -s, --key-size BITS\n"
@@ -37,114 +33,50 @@ static const char help[] =
 "Exit status: 0 done, 1 failed, 2 bad usage, 3 wrong passphrase or key,\n"
 "4 done as far as possible, but data is missing, damaged or still changing.\n";
 
-/* Those in SHORT_OPTIONS are cryptsetup's letters. The others' only tell them apart. */
-#define SHORT_OPTIONS	"M:c:d:h:l:o:p:s:"
-#define PLAIN_OPTIONS	"chopSLD"
+/* The scopes of the options */
+enum { LUKS = 1, PLAIN = 2 };
 
-static const struct option long_options[] = {
-	{ "key-file",		required_argument,	NULL, 'd' },
-	{ "keyfile-offset",	required_argument,	NULL, 'e' },
-	{ "keyfile-size",	required_argument,	NULL, 'l' },
-	{ "volume-key-file",	required_argument,	NULL, 'k' },
-	{ "header",		required_argument,	NULL, 'r' },
-	{ "start",		required_argument,	NULL, 'a' },
-	{ "length",		required_argument,	NULL, 'n' },
-	{ "skip-unreadable",	no_argument,		NULL, 'u' },
-	{ "force",		no_argument,		NULL, 'f' },
-	{ "resume",		optional_argument,	NULL, 'R' },
-	{ "verify",		no_argument,		NULL, 'y' },
-	{ "key-size",		required_argument,	NULL, 's' },
-	{ "type",		required_argument,	NULL, 'M' },
-	{ "help",		no_argument,		NULL, 'H' },
-	{ "version",		no_argument,		NULL, 'v' },
-	{ "cipher",		required_argument,	NULL, 'c' },
-	{ "hash",		required_argument,	NULL, 'h' },
-	{ "offset",		required_argument,	NULL, 'o' },
-	{ "skip",		required_argument,	NULL, 'p' },
-	{ "sector-size",	required_argument,	NULL, 'S' },
-	{ "iv-large-sectors",	no_argument,		NULL, 'L' },
-	{ "systemd",		no_argument,		NULL, 'D' },
-	{}
-};
-
-static void set_option(struct options *opt, int letter)
+static void read_options(struct command_line *line, struct options *opt, int argc, char **argv)
 {
-	switch (letter) {
-	case 'd':
-		opt->key_file.path = optarg;
-		break;
-	case 'e':
-		opt->key_file.offset = option_size(INT64_MAX);
-		break;
-	case 'l':
-		opt->key_file.size = option_size(INT32_MAX);
-		break;
-	case 'k':
-		opt->volume_key_file = optarg;
-		break;
-	case 'r':
-		opt->header = optarg;
-		break;
-	case 'a':
-		opt->start = option_size(INT64_MAX);
-		break;
-	case 'n':
-		opt->length = option_size(INT64_MAX);
-		break;
-	case 'u':
-		opt->skip_unreadable = true;
-		break;
-	case 'f':
-		opt->force = true;
-		break;
-	case 'R':
-		opt->resume = true;
-		opt->resume_at = optarg ? option_size(INT64_MAX) : TO_THE_END;
-		break;
-	case 'y':
-		opt->verify = true;
-		break;
-	case 's':
-		opt->key_size = option_number(0, INT32_MAX);
-		if (opt->key_size != 128 && opt->key_size != 192 && opt->key_size != 256)
-			bad_usage("--key-size is 128, 192 or 256");
-		opt->key_size /= 8;
-		break;
-	case 'M':
-		opt->plain = !strcmp(optarg, "plain");
-		if (!opt->plain && strcmp(optarg, "luks") && strcmp(optarg, "luks2"))
-			bad_usage("--type is 'luks' or 'plain', not '%s'", optarg);
-		break;
-	case 'c':
-		opt->cipher = optarg;
-		break;
-	case 'h':
-		opt->hash = optarg;
-		break;
-	case 'o':
-		opt->offset = option_number(0, INT64_MAX / SECTOR_SIZE);
-		break;
-	case 'p':
-		opt->skip = option_number(0, UINT64_MAX);
-		break;
-	case 'S':
-		opt->sector_size = option_size(INT64_MAX);
-		if (opt->sector_size < SECTOR_SIZE || MAX_SECTOR_SIZE % opt->sector_size)
-			bad_usage("--sector-size is 512, 1024, 2048 or 4096");
-		break;
-	case 'L':
-		opt->iv_large_sectors = true;
-		break;
-	case 'D':
-		opt->systemd = true;
-		break;
-	case 'H':
-		fputs(help, stdout);
-		exit(STATUS_OK);
-	case 'v':
-		puts("gemcrypt-rescue " GEMCRYPT_VERSION);
-		exit(STATUS_OK);
-	}
+	uint64_t *key_size = &opt->key.key_size;
+	const char *type = "luks";
+
+	*opt = (struct options){ .length = TO_THE_END, .resume_at = TO_THE_END };
+	key_options_add(line, &opt->key, 0);
+	options_add(line, (struct option_row[]){
+		{ "header",	0,   .text = &opt->header },
+		{ "start",	0,   .size = &opt->start, .max = INT64_MAX },
+		{ "length",	0,   .size = &opt->length, .max = INT64_MAX },
+		{ "skip-unreadable", 0, .on = &opt->skip_unreadable },
+		{ "force",	0,   .on = &opt->force },
+		{ "resume",	0,   .on = &opt->resume, .size = &opt->resume_at,
+		  .max = INT64_MAX },
+		{ "verify",	0,   .on = &opt->verify },
+		{ "key-size",	's', .number = key_size, .max = INT32_MAX },
+		{ "type",	'M', .text = &type },
+
+		{ "cipher",	'c', PLAIN, .text = &opt->cipher },
+		{ "hash",	'h', PLAIN, .text = &opt->hash },
+		{ "offset",	'o', PLAIN, .number = &opt->offset,
+		  .max = INT64_MAX / SECTOR_SIZE },
+		{ "skip",	'p', PLAIN, .number = &opt->skip, .max = UINT64_MAX },
+		{ "sector-size", 0,  PLAIN, .size = &opt->sector_size, .max = INT64_MAX },
+		{ "iv-large-sectors", 0, PLAIN, .on = &opt->iv_large_sectors },
+		{ "systemd",	0,   PLAIN, .on = &opt->systemd },
+		{}
+	});
+	options_read(line, argc, argv);
+
+	opt->plain = !strcmp(type, "plain");
+	if (!opt->plain && strcmp(type, "luks") && strcmp(type, "luks2"))
+		bad_usage("--type is 'luks' or 'plain', not '%s'", type);
+	if (option_named(line, "key-size")->given &&
+	    *key_size != 128 && *key_size != 192 && *key_size != 256)
+		bad_usage("--key-size is 128, 192 or 256");
+	*key_size /= 8;
+	if (option_named(line, "sector-size")->given &&
+	    (opt->sector_size < SECTOR_SIZE || MAX_SECTOR_SIZE % opt->sector_size))
+		bad_usage("--sector-size is 512, 1024, 2048 or 4096");
 }
 
 static void check_plain_options(const struct options *opt)
@@ -161,15 +93,11 @@ static void check_plain_options(const struct options *opt)
 
 void options_parse(struct options *opt, int argc, char **argv)
 {
-	const char *plain_option = NULL;
-	int letter;
+	struct command_line line = { "gemcrypt-rescue", help, .bad_usage = STATUS_USAGE };
+	const char *plain_option;
 
-	*opt = (struct options){ .length = TO_THE_END };
-	while ((letter = option_next(argc, argv, SHORT_OPTIONS, long_options, STATUS_USAGE))) {
-		set_option(opt, letter);
-		if (strchr(PLAIN_OPTIONS, letter))
-			plain_option = option_name(letter);
-	}
+	read_options(&line, opt, argc, argv);
+	plain_option = options_outside(&line, LUKS);
 	if (argc - optind != (opt->verify ? 1 : 2))
 		bad_usage(opt->verify ? "--verify takes VOLUME and no OUTPUT" :
 					"expected VOLUME and OUTPUT; try --help");
@@ -178,11 +106,10 @@ void options_parse(struct options *opt, int argc, char **argv)
 
 	if (opt->resume && (opt->verify || !strcmp(opt->output, "-")))
 		bad_usage("--resume needs a file or a block device as OUTPUT");
-	if (opt->key_file.path && opt->volume_key_file)
-		bad_usage("give --key-file or --volume-key-file, not both");
-	if (!opt->key_file.path && (opt->key_file.offset || opt->key_file.size))
-		bad_usage("--keyfile-offset and --keyfile-size need --key-file");
-	if (opt->key_size && !opt->plain && !opt->volume_key_file)
+	if (opt->force && opt->verify)
+		bad_usage("--force does not go with --verify, which writes nothing");
+	key_options_check(&line, &opt->key, false);
+	if (opt->key.key_size && !opt->plain && !opt->key.volume_key_file)
 		bad_usage("--key-size needs --type plain or --volume-key-file");
 	if (opt->plain)
 		check_plain_options(opt);

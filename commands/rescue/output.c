@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Opening OUTPUT, the only thing that this program writes to */
 
-#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <unistd.h>
 
-#include "rescue.h"
+#include "disk/stack.h"
+#include "rescue/output.h"
 
 static bool is_dash(const char *path)
 {
@@ -24,7 +23,7 @@ static void protect(const struct options *opt, const struct stat *out, const str
 /* Not even --force lets the output land on something that the rescue reads. */
 static void protect_inputs(const struct options *opt, const struct stat *out)
 {
-	const char *key = opt->key_file.path ?: opt->volume_key_file ?: "-";
+	const char *key = opt->key.file.path ?: opt->key.volume_key_file ?: "-";
 	const char *const inputs[] = { opt->volume, opt->header, is_dash(key) ? NULL : key };
 	struct stat in;
 
@@ -51,8 +50,11 @@ static void check_existing(const struct options *opt, const struct stat *out)
 		die("--resume needs a file or a block device, and %s is neither", opt->output);
 	if (opt->force || (opt->resume && kind == OUTPUT_FILE))
 		return;
-	die("%s exists; choose another name, %sor overwrite it with --force", opt->output,
-	    kind == OUTPUT_FILE ? "finish it with --resume, " : "");
+	if (kind == OUTPUT_FILE)
+		errx(STATUS_FAILED,
+		     "%s exists; choose another name, finish it with --resume, or overwrite it with --force",
+		     opt->output);
+	die("%s exists; choose another name, or overwrite it with --force", opt->output);
 }
 
 /* Fail early, before the user has typed a passphrase. This changes nothing. */
@@ -81,16 +83,16 @@ void output_check(const struct options *opt)
 }
 
 /* This cannot work on another user's file, or on a file system such as FAT. */
-static void make_private(int fd, const char *path)
+void output_make_private(const struct output *out, const char *path)
 {
 	struct stat st;
 
-	fchmod(fd, 0600);
-	if (!fstat(fd, &st) && st.st_mode & 0077)
+	fchmod(out->fd, 0600);
+	if (!fstat(out->fd, &st) && st.st_mode & 0077)
 		warnx("WARNING: cannot make %s private: other users may read the plaintext", path);
 }
 
-static void open_existing(struct output *out, const struct volume *vol, const struct options *opt)
+static void open_existing(struct output *out, const struct options *opt)
 {
 	uint64_t needed = out->end - out->pos;
 	struct stat st;
@@ -111,14 +113,14 @@ static void open_existing(struct output *out, const struct volume *vol, const st
 	if (out->kind == OUTPUT_DEVICE && (uint64_t)size < needed)
 		die("%s is too small: it has %jd bytes, and %" PRIu64 " are needed",
 		    opt->output, (intmax_t)size, needed);
-	if (opt->resume)
-		resume_find(out, vol, opt, size);
-	else if (out->kind == OUTPUT_FILE && ftruncate(out->fd, 0))
+	out->old_size = size;
+	out->to_resume = opt->resume;
+	if (!opt->resume && out->kind == OUTPUT_FILE && ftruncate(out->fd, 0))
 		die_errno("cannot overwrite %s", opt->output);
 }
 
-/* @out comes with the range to copy. Afterwards, its pos is where writing starts. */
-void output_open(struct output *out, const struct volume *vol, const struct options *opt)
+/* @out comes with the range to copy. */
+void output_open(struct output *out, const struct options *opt)
 {
 	if (is_dash(opt->output)) {
 		out->kind = OUTPUT_STREAM;
@@ -128,9 +130,7 @@ void output_open(struct output *out, const struct volume *vol, const struct opti
 	out->kind = OUTPUT_FILE;
 	out->fd = open(opt->output, O_WRONLY | O_CREAT | O_EXCL, 0600);
 	if (out->fd < 0 && errno == EEXIST)
-		open_existing(out, vol, opt);
+		open_existing(out, opt);
 	else if (out->fd < 0)
 		die_errno("cannot create %s", opt->output);
-	if (out->kind == OUTPUT_FILE)
-		make_private(out->fd, opt->output);
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Volumes with no header, made by "cryptsetup open --type plain", by systemd or by dmsetup */
 
-#include "rescue.h"
+#include "rescue/contents.h"
+#include "rescue/plain.h"
 
 #define DEFAULT_KEY_SIZE	32
 
 static bool key_is_in_a_file(const struct options *opt)
 {
-	return opt->key_file.path && strcmp(opt->key_file.path, "-");
+	return opt->key.file.path && strcmp(opt->key.file.path, "-");
 }
 
 static bool is_hash(const char *name)
@@ -48,10 +48,11 @@ static struct secret read_as_systemd(const struct key_file *file, size_t size)
 
 static struct secret read_key(const struct options *opt, size_t size)
 {
-	struct key_file file = opt->key_file;
+	const char *question = text("Enter passphrase for %s", opt->volume);
+	struct key_file file = opt->key.file;
 
-	if (opt->volume_key_file)
-		return secret_from_file(opt->volume_key_file, 0, size);
+	if (opt->key.volume_key_file)
+		return secret_from_file(opt->key.volume_key_file, 0, size);
 	if (key_is_in_a_file(opt) && opt->systemd && is_hash(opt->hash))
 		return derive_key(opt->hash, read_as_systemd(&file, size), size);
 	if (key_is_in_a_file(opt))
@@ -63,30 +64,22 @@ static struct secret read_key(const struct options *opt, size_t size)
 	/* Unhashed, a key file is the key, and --keyfile-size is ignored. */
 	if (file.path && !is_hash(opt->hash))
 		file.size = size;
-	return derive_key(opt->hash, passphrase_read(&file, "Enter", opt->volume), size);
-}
-
-static void set_key(struct volume *vol, const struct secret *key)
-{
-	cipher_set_key(&vol->segments[0].cipher, key);
-	volume_forget();
+	return derive_key(opt->hash, passphrase_read(&file, question), size);
 }
 
 /* Given a key file and a hash, cryptsetup ignores the hash, and systemd does not. */
 static void rule_out_systemd(struct input *in, const char *hash, const struct secret *key)
 {
 	struct volume *vol = &in->vol;
-	struct secret hashed = secret_new(key->size);
+	struct secret hashed = derive_key(hash, secret_copy(key->data, key->size), key->size);
 
-	memcpy(hashed.data, key->data, key->size);
-	hashed = derive_key(hash, hashed, key->size);
-	set_key(vol, &hashed);
+	cipher_set_key(&vol->segments[0].cipher, &hashed);
 	crypt_safe_free(hashed.data);
 	if (contents_are_known(in))
 		errx(STATUS_WRONG_KEY, "%s opens if the key file is hashed: add --systemd",
 		     vol->path);
 	warnx("ignoring --hash, as cryptsetup does when the key is in a file; see --systemd");
-	set_key(vol, key);
+	cipher_set_key(&vol->segments[0].cipher, key);
 }
 
 void plain_open(struct input *in, const struct options *opt)
@@ -103,8 +96,8 @@ void plain_open(struct input *in, const struct options *opt)
 	seg->iv_offset = opt->skip;
 	seg->sector_size = opt->sector_size;
 	seg->iv_large_sectors = opt->iv_large_sectors;
-	key = read_key(opt, (opt->key_size ?: DEFAULT_KEY_SIZE) + seg->cipher.hmac_key_size);
-	set_key(vol, &key);
+	key = read_key(opt, (opt->key.key_size ?: DEFAULT_KEY_SIZE) + seg->cipher.hmac_key_size);
+	cipher_set_key(&vol->segments[0].cipher, &key);
 	if (cipher_has_records(&seg->cipher))
 		input_load_integrity(in, 0);
 	seg->sector_size = seg->sector_size ?: SECTOR_SIZE;

@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * --resume: where an earlier run stopped. Nothing is recorded, so the output is
- * compared with the plaintext, which also shows whether it is this copy at all.
- */
 
 #include <fcntl.h>
 
-#include "rescue.h"
+#include "disk/reader.h"
+#include "rescue/resume.h"
+#include "util/io.h"
+#include "util/progress.h"
 
 #define STEP	(64 << 10)
 
 enum match { SAME, UNREADABLE, ZEROS, OTHER };
 
 struct search {
-	const struct volume *vol;
+	struct reader *reader;
 	const struct options *opt;
 	struct output *out;
 };
@@ -21,9 +20,8 @@ struct search {
 /* Say what the output holds at @pos, and set @next to where that may change. */
 static enum match compare(const struct search *s, uint64_t pos, uint64_t end, uint64_t *next)
 {
-	static const uint8_t zeros[SECTOR_SIZE];
-	static uint8_t written[STEP];
-	struct extent plain = volume_read(s->vol, pos, end);
+	uint8_t written[STEP];
+	struct extent plain = reader_read(s->reader, pos, end);
 	size_t size = min_u64(plain.size, STEP), same = 0, piece = 0;
 	int error;
 
@@ -42,7 +40,7 @@ static enum match compare(const struct search *s, uint64_t pos, uint64_t end, ui
 	*next = pos + (same ?: piece);
 	if (same)
 		return SAME;
-	return memcmp(written, zeros, piece) ? OTHER : ZEROS;
+	return is_zero(written, piece) ? ZEROS : OTHER;
 }
 
 /*
@@ -77,12 +75,11 @@ static void check(const struct search *s, uint64_t end, bool known)
 	progress_break();
 }
 
-/* Set @out's pos and kept, and change nothing else. @size is the output's. */
-void resume_find(struct output *out, const struct volume *vol, const struct options *opt,
-		 uint64_t size)
+/* Set @out's pos and kept, and change nothing else. */
+void resume_find(struct output *out, const struct volume *vol, const struct options *opt)
 {
-	const struct search s = { vol, opt, out };
-	uint64_t at = opt->resume_at;
+	const struct search s = { reader_new(vol), opt, out };
+	uint64_t at = opt->resume_at, size = out->old_size;
 
 	if (out->kind == OUTPUT_FILE && size > out->end - opt->start)
 		die("%s is longer than this copy; --resume needs the first run's options",
@@ -94,4 +91,5 @@ void resume_find(struct output *out, const struct volume *vol, const struct opti
 		check(&s, opt->start + size, true);
 	else
 		check(&s, min_u64(at, out->end), at != TO_THE_END);
+	free(s.reader);
 }

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* gemcrypt-volume attach, which turns a line of /etc/gemcrypttab into a command line for open */
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "unlock.h"
+#include "volume/attach.h"
+#include "volume/open.h"
 
-#define MAX_KEYSLOT	31
+#define TOKEN_SECONDS	30	/* systemd's default */
 
 /* Patterns of the table's options, and open's name for each. The value stays as it is. */
 static const struct translation {
@@ -16,6 +14,7 @@ static const struct translation {
 	{ "header=@(/*|*:*)",			"header" },
 	{ "keyfile-offset=*",			"keyfile-offset" },
 	{ "keyfile-size=*",			"keyfile-size" },
+	{ "key?(-)slot=@(?([12])[0-9]|3[01])",	"key-slot" },
 	{ "tries=*",				"tries" },
 	{ "read?(-)only",			"readonly" },
 	{ "integrity-no-journal",		"integrity-no-journal" },
@@ -29,7 +28,6 @@ static const struct translation {
 	{ "?(keyfile-|x-systemd.device-)timeout=*", NULL },
 	/* These ask for what happens anyway. */
 	{ "@(|-|none|defaults|luks|headless=@(no|false|off|0))", NULL },
-	{ "@(tpm2-device|fido2-device|pkcs11-uri)=auto", NULL },
 	{}
 };
 
@@ -38,68 +36,52 @@ static bool matches(const char *option, const char *pattern)
 	return !fnmatch(pattern, option, FNM_EXTMATCH);
 }
 
-/* Return open's word for @option, or NULL if it needs none. */
-static char *translate(const char *option)
+/* Take one number and one of systemd's units, as in 90 or 5min. As there, 0 sets no limit. */
+static bool parse_seconds(uint64_t *seconds, const char *time)
 {
-	const char *value = strchrnul(option, '=');
-	uint64_t slot;
+	char *unit;
+	uint64_t count = strtoull(time, &unit, 10);
 
-	for (const struct translation *each = translations; each->pattern; each++)
-		if (matches(option, each->pattern))
-			return each->name ? text("--%s%s", each->name, value) : NULL;
+	if (!matches(time, "+([0-9])?(s|sec|m|min|h)") || count > UINT32_MAX)
+		return false;
+	*seconds = count * (*unit == 'h' ? 3600 : *unit == 'm' ? 60 : 1) ?: UINT64_MAX;
+	return true;
+}
+
+static void take_option(struct command_line *line, struct key_options *key, const char *option)
+{
+	const char *equals = strchr(option, '='), *value = equals ? equals + 1 : NULL;
+
+	for (const struct translation *each = translations; each->pattern; each++) {
+		if (!matches(option, each->pattern))
+			continue;
+		if (each->name && (key->file.path || !matches(option, "keyfile-*")))
+			option_set(line, option_named(line, each->name), value);
+		return;
+	}
 	if (matches(option, "headless?(=@(yes|true|on|1))"))
-		table_line.headless = true;
-	else if (matches(option, "key?(-)slot=*") && number_parse(&slot, value + 1, MAX_KEYSLOT))
-		table_line.keyslot = slot;
-	else
+		key->headless = true;
+	else if (matches(option, "@(tpm2-device|fido2-device|pkcs11-uri)=auto"))
+		key->token_seconds = key->token_seconds ?: TOKEN_SECONDS;
+	else if (!matches(option, "token-timeout=*") || !parse_seconds(&key->token_seconds, value))
 		warnx("ignoring the option '%s'", option);
-	return NULL;
 }
 
-static bool take(char ***words, const char *word)
+enum status action_attach(const struct options *given)
 {
-	return **words && !strcmp(**words, word) && ++*words;
-}
+	char *options = text("%s", given->table_options ?: ""), *option;
+	const char *key = given->table_key ?: "";
+	struct command_line line;
+	struct options opt;
 
-action_fn *attach_parse(struct options *opt, char **words)
-{
-	char *key, *options, *option, **argv;
-	action_fn *action;
-	bool dry_run;
-	int argc = 0;
-
-	words++;
-	if (!take(&words, "attach"))
-		return NULL;
-	dry_run = take(&words, "--dry-run");
-	take(&words, "--");
-	if (!words[0] || !words[1] || (words[2] && words[3] && words[4]))
-		die("usage: gemcrypt-volume attach [--dry-run] NAME DEVICE [KEY_FILE [OPTIONS]]");
-	key = words[2] ?: "";
-	options = text("%s", words[2] ? words[3] ?: "" : "");
-	/* Each option takes a character at least. */
-	argv = calloc(strlen(options) + 8, sizeof(*argv));
-	if (!argv)
-		die("out of memory");
-
-	argv[argc++] = "gemcrypt-volume";
-	argv[argc++] = "open";
+	options_describe(&line, &opt);
+	opt = *given;
+	opt.key.at_boot = true;
 	if (*key == '/')
-		argv[argc++] = text("--key-file=%s", key);
+		opt.key.file.path = key;
 	else if (!matches(key, "@(|-|none)"))
 		warnx("ignoring the key file '%s', which is no absolute path", key);
-	while ((option = strsep(&options, ","))) {
-		argv[argc] = translate(option);
-		if (argv[argc] && (*key == '/' || !matches(option, "keyfile-*")))
-			argc++;
-	}
-	argv[argc++] = "--";
-	argv[argc++] = words[1];
-	argv[argc++] = words[0];
-
-	table_line.in_use = true;
-	action = options_parse(opt, argc, argv);
-	if (dry_run)
-		exit(STATUS_OK);
-	return action;
+	while ((option = strsep(&options, ",")))
+		take_option(&line, &opt.key, option);
+	return opt.dry_run ? STATUS_OK : action_open(&opt);
 }

@@ -1,11 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-build/gemcrypt-volume: $(wildcard commands/volume/*.[ch] commands/common/*.[ch]) VERSION \
-		build/native/libgemcrypt.a
-	$(call link-command,libcryptsetup devmapper blkid json-c libcrypto,libcryptsetup-dev \
-		libdevmapper-dev libblkid-dev libjson-c-dev libssl-dev)
-
-build/gemcrypt-volume: COMMAND_CFLAGS += -pthread
+build/gemcrypt-volume: $(call objects,util disk unlock dm volume) build/native/libgemcrypt.a
+	$(call link-command,libcryptsetup devmapper blkid json-c libcrypto) -ldl -pthread
 
 .PHONY: stage-boot
 

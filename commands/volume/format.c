@@ -1,24 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* gemcrypt-volume format. Whatever can fail without a write to the device comes first. */
 
-#include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "volume.h"
+#include "disk/signatures.h"
+#include "disk/stack.h"
+#include "disk/writer.h"
+#include "dm/mapping.h"
+#include "dm/module.h"
+#include "util/confirm.h"
+#include "util/signals.h"
+#include "volume/fill.h"
+#include "volume/format.h"
+#include "volume/header_edit.h"
+#include "volume/key.h"
 
 #define HEADER_SIZE	(16 << 20)	/* cryptsetup's default */
 #define DEFAULT_CIPHER	"kcxaes"
 
-/* The same in LUKS1 and LUKS2 */
-#define LUKS_VERSION_AT	7
-#define LUKS_UUID_AT	168
-#define LUKS_UUID_END	208
-
 static void refuse_to_overwrite_inputs(const struct options *opt)
 {
-	const char *const keys[] = { opt->key_file.path, opt->volume_key_file };
+	const char *const keys[] = { opt->key.file.path, opt->key.volume_key_file };
 
 	if (same_file(opt->header, opt->device))
 		die("--header names the device itself");
@@ -33,28 +36,27 @@ static void refuse_to_overwrite_inputs(const struct options *opt)
 /* Otherwise @dev holds a whole volume, and the one that is open with its UUID is a copy. */
 static bool is_only_a_header(const struct device *dev)
 {
-	struct crypt_device *cd;
+	struct header header;
+	enum header_kind kind = header_load(&header, dev->path);
 	uint64_t offset = 0;
 
-	if (!crypt_init(&cd, dev->path)) {
-		if (!crypt_load(cd, CRYPT_LUKS, NULL))
-			offset = crypt_get_data_offset(cd) * SECTOR_SIZE;
-		crypt_free(cd);
-	}
+	if (kind == HEADER_LUKS1 || kind == HEADER_LUKS2)
+		offset = crypt_get_data_offset(header.cd) * SECTOR_SIZE;
+	header_free(&header);
 	return !offset || offset >= dev->size;
 }
 
 /*
- * An open volume keeps no hold on its detached header, so look for it by the UUID. That is
- * read by hand, since libcryptsetup would mend a damaged header before the user has said YES.
+ * An open volume keeps no hold on its detached header, so look for it by the UUID. That comes
+ * from libblkid, since libcryptsetup would mend a damaged header before the user has said YES.
  */
 static void refuse_header_in_use(const struct device *dev, bool only_detached)
 {
-	char start[LUKS_UUID_END + 1] = "";
+	const char *type, *uuid;
+	unsigned int from = 0;
 
-	if (!read_at(dev->fd, start, LUKS_UUID_END, 0) && starts_with(start, "LUKS") &&
-	    mapping_exists_for(tables_uuid(start + LUKS_UUID_AT,
-					   text("LUKS%d", start[LUKS_VERSION_AT]), "")) &&
+	if (signatures_find_luks(dev->path, dev->fd, &type, &uuid) &&
+	    storage_next_mapping(mapping_uuid(uuid, type, ""), &from) &&
 	    (!only_detached || is_only_a_header(dev)))
 		errx(STATUS_BUSY, "%s is the header of a volume that is open", dev->path);
 }
@@ -74,35 +76,35 @@ static struct secret new_volume_key(const struct options *opt, size_t size)
 {
 	struct secret key;
 
-	if (opt->volume_key_file)
-		return secret_from_file(opt->volume_key_file, 0, size);
+	if (opt->key.volume_key_file)
+		return secret_from_file(opt->key.volume_key_file, 0, size);
 	key = secret_new(size);
 	random_fill(key.data, size);
 	return key;
 }
 
-static void ask(const struct options *opt, const struct device *dev, const struct device *header)
+static void ask_first(const struct options *opt, const struct device *dev,
+		      const struct device *header)
 {
 	signatures_list(dev->path, dev->fd);
-	fprintf(stderr, "This erases all %" PRIu64 " MiB of %s", dev->size >> 20, dev->path);
 	if (header->fd >= 0)
-		fprintf(stderr, ", and what %s holds now", opt->header);
-	fputs(".\n", stderr);
+		fprintf(stderr, "This erases all %" PRIu64 " MiB of %s, and what %s holds now.\n",
+			dev->size >> 20, dev->path, opt->header);
+	else
+		fprintf(stderr, "This erases all %" PRIu64 " MiB of %s.\n", dev->size >> 20,
+			dev->path);
 	confirm();
 }
 
 static struct secret new_passphrase(const struct options *opt)
 {
-	struct secret first = passphrase_read(&opt->key_file, "Enter", opt->device), second;
+	struct secret first =
+		passphrase_read(&opt->key.file, text("Enter passphrase for %s", opt->device));
 
 	if (!first.size)
 		die("the passphrase is empty; nothing was changed");
-	if (passphrase_is_typed(&opt->key_file)) {
-		second = passphrase_read(&opt->key_file, "Verify", opt->device);
-		if (first.size != second.size || memcmp(first.data, second.data, first.size))
-			errx(STATUS_DENIED, "the passphrases differ; nothing was changed");
-		crypt_safe_free(second.data);
-	}
+	if (passphrase_is_typed(&opt->key.file))
+		passphrase_verify(&first, opt->device);
 	return first;
 }
 
@@ -127,11 +129,13 @@ static void plan(struct luks *luks, const struct options *opt)
 {
 	const struct gemcrypt_algorithm *algorithm =
 		opt->cipher ?: gemcrypt_algorithm_by_name(DEFAULT_CIPHER);
-	static struct integrity in;
+	struct integrity in;
 	struct segment *seg;
 
-	luks_start(luks, opt->header ?: opt->device);
-	seg = luks->seg;
+	luks_start(luks);
+	luks->header.path = opt->header ?: opt->device;
+	seg = &luks->vol.segments[luks->vol.count++];
+	seg->size = TO_THE_END;
 	cipher_parse(&seg->cipher, text("aes-%s-random", algorithm->name), NULL);
 	seg->offset = opt->offset || opt->header ? opt->offset * SECTOR_SIZE : HEADER_SIZE;
 	seg->sector_size = opt->sector_size ?: MAX_SECTOR_SIZE;
@@ -148,9 +152,9 @@ static void plan(struct luks *luks, const struct options *opt)
 	cipher_set_record_size(&seg->cipher, in.layout.record_size);
 	if (integrity_default(&in) || !in.capacity)
 		errx(STATUS_WRONG_DEVICE, "%s is too small", opt->device);
-	luks->vol.integrity = &in;
+	luks->vol.integrity = memcpy(allocated(malloc(sizeof(in))), &in, sizeof(in));
 	luks->vol.record.layout = in.layout;
-	luks->vol.record.size = luks_wanted_size(luks, opt);
+	luks->vol.record.size = luks_wanted_size(luks, opt->device_size);
 	luks->vol.record.filled = seg->sector_size;
 }
 
@@ -175,10 +179,10 @@ static void start(struct luks *luks, const struct options *opt)
 	header = header_create(opt, luks, header_size);
 	/* An image may be meant for another machine. A disk is not worth erasing in vain. */
 	if (luks->dev.number)
-		tables_require_cipher(&luks->seg->cipher);
+		module_require(&luks->seg->cipher);
 
 	if (!opt->batch_mode)
-		ask(opt, &luks->dev, &detached);
+		ask_first(opt, &luks->dev, &detached);
 	passphrase = new_passphrase(opt);
 	header_add_keyslot(header, opt, luks, &passphrase);
 	crypt_safe_free(passphrase.data);
@@ -189,10 +193,11 @@ static void start(struct luks *luks, const struct options *opt)
 	if (opt->header)
 		signatures_erase(detached.path, detached.fd);
 	signatures_erase(luks->dev.path, luks->dev.fd);
-	if (opt->volume_key_file)
-		fill_wipe_records(luks);
-	luks_write_journal(luks, NULL);
-	luks_write_superblock(luks, luks->vol.record.size);
+	/* An earlier volume with the same key may have left sectors that would pass. */
+	if (opt->key.volume_key_file && !write_blank_records(luks, 0))
+		die("interrupted: %s has no header yet; format it again", opt->device);
+	write_journal(luks, NULL);
+	write_superblock(luks, luks->vol.record.size);
 	errno = fill_first_sector(luks);
 	if (errno)
 		die_errno("cannot write to %s", opt->device);
@@ -205,6 +210,17 @@ static bool differs(uint64_t given, uint64_t actual)
 	return given && given != actual;
 }
 
+/* Whether the label, or how the first keyslot was made, is not what the options ask for */
+static bool header_differs(struct crypt_device *cd, const struct options *opt)
+{
+	struct crypt_pbkdf_type pbkdf = {};
+
+	crypt_keyslot_get_pbkdf(cd, 0, &pbkdf);
+	return (opt->label && strcmp(opt->label, crypt_get_label(cd))) ||
+	       (opt->pbkdf && strcmp(opt->pbkdf, pbkdf.type ?: "")) ||
+	       differs(opt->pbkdf_force_iterations, pbkdf.iterations);
+}
+
 /* Return false if there is nothing left to do. */
 static bool take_up(struct luks *luks, const struct options *opt)
 {
@@ -212,18 +228,19 @@ static bool take_up(struct luks *luks, const struct options *opt)
 	uint64_t size;
 
 	luks_load(luks, opt->header ?: opt->device);
-	if ((opt->cipher && strcmp(header_algorithm(opt->cipher),
-				   header_algorithm(luks->seg->cipher.algorithm))) ||
+	if ((opt->cipher && strcmp(cipher_bare_name(opt->cipher),
+				   cipher_bare_name(luks->seg->cipher.algorithm))) ||
+	    header_differs(luks->header.cd, opt) ||
 	    differs(opt->sector_size, luks->seg->sector_size) ||
 	    differs(opt->offset * SECTOR_SIZE, luks->seg->offset) ||
 	    differs(opt->device_size, vol->record.size))
 		die("the format of %s was begun with other options; give those, or none",
 		    opt->device);
-	luks_unlock(luks, opt);
+	key_unlock(luks, opt);
 	size = size_stated(vol);
 	if (opt->header)
 		luks_require_key_to_fit(luks, size);
-	if (!luks->unfinished) {
+	if (!luks->header.unfinished) {
 		warnx("the format of %s had finished", opt->device);
 		return false;
 	}
@@ -248,7 +265,7 @@ enum status action_format(const struct options *opt)
 
 	size = luks.vol.record.size;
 	fill(&luks, opt, opt->resume ? 0 : luks.seg->sector_size, size);
-	errno = fill_mark_end(&luks, size);
+	errno = write_end_mark(&luks, size);
 	if (errno)
 		die_errno("cannot write to %s", opt->device);
 	header_record_or_die(&luks, size, 0);

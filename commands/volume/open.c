@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* gemcrypt-volume open. Loading a table makes the kernel write, so the checks come first. */
 
-#include <errno.h>
-
-#include "volume.h"
+#include "disk/reader.h"
+#include "dm/activate.h"
+#include "util/signals.h"
+#include "volume/header_edit.h"
+#include "volume/key.h"
+#include "volume/open.h"
 
 #define STORED_FLAGS	(CRYPT_ACTIVATE_NO_JOURNAL | CRYPT_ACTIVATE_SAME_CPU_CRYPT | \
 			 CRYPT_ACTIVATE_SUBMIT_FROM_CRYPT_CPUS | CRYPT_ACTIVATE_HIGH_PRIORITY | \
@@ -73,7 +75,8 @@ static void add_record(struct luks *luks, const struct options *opt, uint64_t si
 	if (!opt->header && !luks->dev.readonly && (enlarged || !opt->readonly))
 		error = header_record(luks, size, 0);
 	if (error)
-		warnx("cannot record the volume's size in %s: %s", luks->header, strerror(error));
+		warnx("cannot record the volume's size in %s: %s", luks->header.path,
+		      strerror(error));
 	if (enlarged && !luks->vol.record.size && !luks->dev.readonly) {
 		warnx("%s has been enlarged, and the volume will grow by unwritten sectors",
 		      opt->device);
@@ -85,7 +88,7 @@ static uint32_t choose_flags(const struct luks *luks, const struct options *opt)
 {
 	uint32_t flags = 0;
 
-	crypt_persistent_flags_get(luks->cd, CRYPT_FLAGS_ACTIVATION, &flags);
+	crypt_persistent_flags_get(luks->header.cd, CRYPT_FLAGS_ACTIVATION, &flags);
 	flags = (flags & STORED_FLAGS) | opt->flags;
 	if (opt->readonly)
 		return flags | CRYPT_ACTIVATE_READONLY;
@@ -118,57 +121,116 @@ static void tidy_journal(const struct luks *luks, uint32_t flags)
 	}
 }
 
+static void claim(struct luks *luks, const struct options *opt)
+{
+	refuse_if_taken(opt->name);
+	device_claim(&luks->dev, opt->device, false);
+	if (luks->dev.readonly && !opt->readonly)
+		errx(STATUS_WRONG_DEVICE, "%s is read-only; give --readonly", opt->device);
+	/* The header may be a backup. */
+	if (opt->header || luks->dev.readonly)
+		headers_only_read();
+	luks_load(luks, opt->header ?: opt->device);
+	if (luks->seg->cipher.hmac)
+		errx(STATUS_WRONG_DEVICE, "%s uses HMAC: open it with cryptsetup",
+		     luks->header.path);
+	if (luks->header.unfinished && !opt->readonly)
+		errx(STATUS_WRONG_DEVICE,
+		     "the formatting of %s was cut short: finish it with gemcrypt-volume format --resume",
+		     opt->device);
+}
+
+/* Whether @name is mapped, with a UUID that starts with @prefix */
+static bool is_mapped_as(const char *name, const char *prefix)
+{
+	struct mapping map;
+
+	if (!mapping_find(&map, name, 0))
+		return false;
+	crypt_safe_free(map.table);
+	return *map.target && starts_with(map.uuid, prefix);
+}
+
+static bool is_mapped(const char *name)
+{
+	return is_mapped_as(name, "");
+}
+
+/*
+ * A question may wait for hours, in which an administrator must be able to open the volume by
+ * other means. So the device is claimed anew once there is a key. Return false if a line of
+ * the table needs no opening any more.
+ */
+static bool claim_and_unlock(struct luks *luks, const struct options *opt)
+{
+	struct luks before = {};
+	struct secret key;
+
+	claim(&before, opt);
+	device_release(&before.dev);
+	key = key_obtain(&before, opt, is_mapped);
+	volume_close(&before.vol);
+	if (opt->key.at_boot &&
+	    is_mapped_as(opt->name, mapping_uuid(before.header.uuid, "LUKS2", ""))) {
+		crypt_safe_free(key.data);
+		return false;
+	}
+	header_free(&before.header);
+
+	claim(luks, opt);
+	if (!key.data || crypt_volume_key_verify(luks->header.cd, key.data, key.size))
+		die("%s has changed while it was being unlocked: run this again", opt->device);
+	luks_set_key(luks, key);
+	return true;
+}
+
+static void require_life(const struct luks *luks, const char *name, uint64_t size)
+{
+	if (!mapping_is_dead(name, luks->seg->sector_size, size))
+		return;
+	warnx("the kernel could not write to %s, and now fails every read", luks->dev.path);
+	if (luks->dev.readonly)
+		warnx("that device is write-protected");
+	else
+		warnx("that may be a full thin volume or a failing disk");
+	die("mend that, or copy the data out with gemcrypt-rescue");
+}
+
 enum status action_open(const struct options *opt)
 {
 	struct luks luks = {};
 	uint32_t flags;
 	uint64_t size;
 
-	refuse_if_taken(opt->name);
-	device_claim(&luks.dev, opt->device, false);
-	if (luks.dev.readonly && !opt->readonly)
-		errx(STATUS_WRONG_DEVICE, "%s is read-only; give --readonly", opt->device);
-	/* With locking on, merely loading a header mends a damaged copy. This may be a backup. */
-	if (opt->header || luks.dev.readonly)
-		crypt_metadata_locking(NULL, 0);
-	luks_load(&luks, opt->header ?: opt->device);
-	if (luks.seg->cipher.hmac)
-		errx(STATUS_WRONG_DEVICE, "%s uses HMAC: open it with cryptsetup", luks.header);
-	if (luks.unfinished)
+	if (!claim_and_unlock(&luks, opt))
+		return STATUS_OK;
+	if (luks.header.unfinished)
 		warnx("the formatting of %s was cut short, so parts of it cannot be read",
 		      opt->device);
-	if (luks.unfinished && !opt->readonly)
-		errx(STATUS_WRONG_DEVICE, "finish it with gemcrypt-volume format --resume");
-
-	luks_unlock(&luks, opt);
 	luks_require_superblock(&luks);
 	volume_load_journal(&luks.vol);
 	/* With a record, every sector has been written. */
-	if (opt->header || (luks.vol.record.size && !luks.unfinished))
+	if (opt->header || (luks.vol.record.size && !luks.header.unfinished))
 		luks_require_key_to_fit(&luks, luks.vol.record.size);
 	require_sound_journal(&luks);
 	size = find_size(&luks);
-	if (!luks.unfinished && volume_check(&luks.vol, size - 1) != SECTOR_PASSES &&
+	if (!luks.header.unfinished && volume_check(&luks.vol, size - 1) != SECTOR_PASSES &&
 	    !size_is_marked(&luks.vol, size)) {
 		warnx("the last sector of %s cannot be read", opt->device);
 		warnx("the volume may have grown by unwritten sectors: run gemcrypt-volume scrub");
-	} else if (!luks.unfinished && !luks.vol.record.size) {
+	} else if (!luks.header.unfinished && !luks.vol.record.size) {
 		add_record(&luks, opt, size);
 	}
 
 	flags = choose_flags(&luks, opt);
 	tidy_journal(&luks, flags);
 	device_hand_over(&luks.dev);
-	tables_load(&luks, opt->name, flags, size);
+	activate(&luks, opt->name, flags, size);
 	luks_forget_key(&luks);
-	if (mapping_is_dead(opt->name, luks.seg->sector_size, size))
-		die("the kernel could not write to %s, which %s, and now fails every read. %s",
-		    opt->device, luks.dev.readonly ? "is write-protected" :
-		    "may be a full thin volume or a failing disk",
-		    "Mend that, or copy the data out with gemcrypt-rescue");
+	require_life(&luks, opt->name, size);
 	if (signals_are_waiting())
 		die("interrupted");
 	mappings_keep();
-	crypt_free(luks.cd);
+	header_free(&luks.header);
 	return STATUS_OK;
 }

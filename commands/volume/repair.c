@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * gemcrypt-volume repair: rebuild dm-integrity's superblock and journal, and the size
- * record. It leaves the kernel nothing to replay, and so nothing to fail at.
- *
- * Each step is on the disk before the next begins, and if one is cut short, running the
- * command again finishes it. A journal that is half rewritten would mislead that second run.
- * So one write first replaces the journal's start with a note, which makes all of it void,
- * and says whether data was lost. The very last write takes that back.
- */
 
-#include <errno.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "volume.h"
+#include "disk/layout.h"
+#include "disk/reader.h"
+#include "disk/writer.h"
+#include "util/confirm.h"
+#include "volume/header_edit.h"
+#include "volume/key.h"
+#include "volume/repair.h"
+#include "volume/undo.h"
 
 struct repair {
 	struct luks luks;
@@ -96,54 +93,27 @@ static void describe(const struct repair *r)
 		       r->size, vol->record.size ? text("%" PRIu64, vol->record.size) : "none");
 }
 
-static void copy_to_places(const struct repair *r)
-{
-	const struct integrity *in = r->luks.vol.integrity;
-	struct replay *replay = r->luks.vol.replay;
-	const struct device *dev = &r->luks.dev;
-	struct entry entry;
-
-	progress_start_if_slow(replay->count * in->layout.block_size);
-	for (size_t i = 0; i < replay->count; i++) {
-		const struct fate *fate = &replay->fates[i];
-
-		if (!fate->from_journal)
-			continue;
-		if (replay_read(replay, fate, entry.data, entry.record))
-			die("cannot read the journal of %s a second time", dev->path);
-		errno = write_at(dev->fd, entry.data, in->layout.block_size,
-				 integrity_data_at(in, fate->block)) ?:
-			write_at(dev->fd, entry.record, in->layout.record_size,
-				 integrity_record_at(in, fate->block));
-		/* A block past the end holds nobody's data, and must not keep the volume shut. */
-		if (errno && fate->block * in->layout.block_size < r->size)
-			die_errno("cannot write to %s", dev->path);
-		progress_update((i + 1) * in->layout.block_size);
-	}
-	progress_break();
-	device_sync(dev);
-}
-
 static void mend(struct repair *r)
 {
 	struct luks *luks = &r->luks;
 
 	if (r->new_journal) {
-		copy_to_places(r);
+		write_from_journal(luks, r->size);
 		r->note.under_way = true;
-		luks_write_note(luks, &r->note);
+		write_note(luks, &r->note);
 		device_sync(&luks->dev);
-		luks_write_journal(luks, &r->note);
+		write_journal(luks, &r->note);
 	}
 	if (r->new_superblock)
-		luks_write_superblock(luks, r->size);
+		write_superblock(luks, r->size);
 	if (r->new_record)
-		header_record_or_die(luks, r->size, luks->unfinished ? luks->vol.record.filled : 0);
+		header_record_or_die(luks, r->size,
+				     luks->header.unfinished ? luks->vol.record.filled : 0);
 	if (r->note.loss)
 		warnx("data may be missing from %s: run fsck on it", luks->dev.path);
 	r->note.under_way = false;
 	if (r->new_journal)
-		luks_write_note(luks, &r->note);
+		write_note(luks, &r->note);
 	/* Only the exit status tells of a loss from here on, so leave no time for a kill. */
 	if (!r->note.loss)
 		device_sync(&luks->dev);
@@ -158,7 +128,7 @@ enum status action_repair(const struct options *opt)
 
 	device_claim(&r.luks.dev, opt->device, true);
 	luks_load(&r.luks, opt->header ?: opt->device);
-	luks_unlock(&r.luks, opt);
+	key_unlock(&r.luks, opt);
 	volume_load_journal(&r.luks.vol);
 	luks_require_key_to_fit(&r.luks, r.luks.vol.record.size);
 	examine_journal(&r);
@@ -181,7 +151,7 @@ enum status action_repair(const struct options *opt)
 		       opt->device);
 	}
 	luks_forget_key(&r.luks);
-	if (r.luks.unfinished)
+	if (r.luks.header.unfinished)
 		errx(STATUS_DAMAGED,
 		     "the formatting of %s was cut short: finish it with gemcrypt-volume format --resume",
 		     opt->device);

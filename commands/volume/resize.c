@@ -1,16 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * gemcrypt-volume resize. The order of its steps keeps the volume whole, at one size or
- * the other, wherever the power is cut:
- *
- * 1. Record the old size, and that a resize has begun.
- * 2. Write the new sectors, out of the kernel's sight.
- * 3. Move the end mark, and lengthen dm-integrity's table. The volume has now grown.
- * 4. Record the new size.
- * 5. Lengthen the volume's own table.
- */
 
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/loop.h>
 #include <linux/major.h>
@@ -18,7 +7,13 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "volume.h"
+#include "disk/reader.h"
+#include "dm/activate.h"
+#include "dm/reload.h"
+#include "volume/fill.h"
+#include "volume/header_edit.h"
+#include "volume/key.h"
+#include "volume/resize.h"
 
 /* A loop device does not notice that its file has grown. */
 static void open_device(struct device *dev, dev_t number)
@@ -36,13 +31,14 @@ static void load(struct luks *luks, const struct active *active, const struct op
 	if (!active->offset && !opt->header)
 		errx(STATUS_WRONG_DEVICE, "%s has a detached header: give --header", opt->name);
 	luks_load(luks, opt->header ?: luks->dev.path);
-	if (!starts_with(active->crypt.uuid, tables_uuid(luks->uuid, "LUKS2", "")))
-		errx(STATUS_WRONG_DEVICE, "%s is not the header of %s", luks->header, opt->name);
-	if (luks->unfinished)
+	if (!starts_with(active->crypt.uuid, mapping_uuid(luks->header.uuid, "LUKS2", "")))
+		errx(STATUS_WRONG_DEVICE, "%s is not the header of %s", luks->header.path,
+		     opt->name);
+	if (luks->header.unfinished)
 		errx(STATUS_WRONG_DEVICE,
 		     "the formatting of %s was cut short: close it, and run gemcrypt-volume format --resume",
 		     opt->name);
-	luks_unlock(luks, opt);
+	key_unlock(luks, opt);
 	luks_require_superblock(luks);
 	luks_require_key_to_fit(luks, active->crypt.size);
 }
@@ -72,8 +68,12 @@ static void refuse_if_grown(const struct luks *luks, const struct active *active
 }
 
 /*
- * Return where the new sectors start. That is past the @old size if an earlier resize was
- * killed after step 3. The header's record is no guide, as it may be a larger copy's.
+ * Return where the sectors start that have yet to be written. Usually that is at the @old size,
+ * which is the one that is mapped. But an earlier resize may have been killed after step 3:
+ * then the volume on the disk is larger already, and has an end mark further on. The size
+ * record cannot tell us that, since a detached header may also serve a larger copy of the disk.
+ *
+ * Exit if going on to the @new size could hide or overwrite a sector that holds data.
  */
 static uint64_t find_start(const struct volume *vol, uint64_t old, uint64_t new)
 {
@@ -81,7 +81,10 @@ static uint64_t find_start(const struct volume *vol, uint64_t old, uint64_t new)
 	enum verdict first = volume_check(vol, old);
 	uint64_t start = old;
 
-	/* With new sectors beyond it, that place alone would tell the volume's size. */
+	/*
+	 * If the power were cut in step 2, only this sector and its end mark could show that
+	 * the sectors beyond it are not yet the volume's. So one of the two must be readable.
+	 */
 	if (first == SECTOR_UNREADABLE && !size_is_marked(vol, old))
 		die("%s cannot be read just past the volume's end, so that keeps its old size",
 		    vol->path);
@@ -105,33 +108,34 @@ enum status action_resize(const struct options *opt)
 {
 	struct flock lock = { .l_type = F_WRLCK };
 	struct luks luks = {};
-	struct growth growth = { .luks = &luks };
+	struct growth growth = {};
 	const struct size_record *record = &luks.vol.record;
 	struct active active;
 	uint64_t old, start;
 	enum status status;
 	int fd;
 
-	active_require(&active, opt->name);
+	active_find_running(&active, opt->name);
 	if (active.crypt.readonly)
 		errx(STATUS_WRONG_DEVICE, "%s is open read-only", opt->name);
 	/* While this is open, nobody can close the volume. */
 	fd = mapping_open(opt->name, O_RDONLY);
 	if (fcntl(mapping_open(active.tags.name, O_RDWR), F_OFD_SETLK, &lock))
 		errx(STATUS_BUSY, "%s is being resized already", opt->name);
-	active_require(&active, opt->name);	/* another resize may just have ended */
+	active_find_running(&active, opt->name);	/* another resize may just have ended */
 
 	load(&luks, &active, opt);
 	old = active.crypt.size;
-	growth.size = luks_wanted_size(&luks, opt);
+	growth.size = luks_wanted_size(&luks, opt->device_size);
 	if (growth.size < old)
 		die("%s has %" PRIu64 " bytes, and a volume cannot shrink", opt->name, old);
 	refuse_if_grown(&luks, &active, fd);
 	if (growth.size == old) {
 		if (record->size < old)
 			header_record_or_die(&luks, old, 0);
-		warnx("%s has %" PRIu64 " bytes already%s", opt->name, old,
-		      opt->device_size ? "" : ", which is all that its device has room for");
+		warnx("%s has %" PRIu64 " bytes already", opt->name, old);
+		if (!opt->device_size)
+			warnx("that is all that its device has room for");
 		return STATUS_OK;
 	}
 
@@ -139,15 +143,14 @@ enum status action_resize(const struct options *opt)
 	if (start < growth.size) {
 		if (record->size != start || record->filled <= start)
 			header_record_or_die(&luks, start, start + active.sector_size);
-		fill_beyond(&luks, opt, start, growth.size);
+		growth.uncommitted = fill_beyond(&luks, opt, start, growth.size);
 		header_record_or_die(&luks, start, growth.size);
-		growth.uncommitted = true;
 	}
 	status = reload_tags(&active, &growth);
 	if (status)
 		return status;
 	header_record_or_die(&luks, growth.size, 0);
-	tables_resize(&luks, &active, growth.size);
+	activate_resized(&luks, &active, growth.size);
 	active_require_life(&active);
 	luks_forget_key(&luks);
 	return STATUS_OK;

@@ -1,22 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * The file in which repair saves what it overwrites, and repair --undo. The file is
- *
- *	"gemcrypt-undo UUID\n" | piece | piece | ... | the SHA-256 of all that
- *
- * A piece is a line "OFFSET LENGTH", and then its bytes. The first is the superblock, and
- * the second the journal. Bytes that could not be read are saved as zeros. The start of the
- * hash is the file's ID, which repair leaves in the journal: see struct note.
- */
 
-#include <errno.h>
 #include <fcntl.h>
 #include <openssl/sha.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "volume.h"
+#include "util/confirm.h"
+#include "util/io.h"
+#include "volume/undo.h"
 
 #define MAX_LINE	48
 
@@ -34,16 +25,14 @@ struct undo {
 
 static char *first_line(const struct luks *luks)
 {
-	return text("gemcrypt-undo %s\n", luks->uuid);
+	return text("gemcrypt-undo %s\n", luks->header.uuid);
 }
 
 /* free() releases the result. */
 static uint8_t *read_leniently(const struct device *dev, uint64_t offset, size_t size)
 {
-	uint8_t *bytes = malloc(size);
+	uint8_t *bytes = allocated(malloc(size));
 
-	if (!bytes)
-		die("out of memory");
 	if (!read_at(dev->fd, bytes, size, offset))
 		return bytes;
 	for (size_t at = 0, n; at < size; at += n) {
@@ -206,7 +195,7 @@ static void put_back(const struct device *dev, const struct piece *piece, size_t
 /* The volume does not open from the first write on, and until the last. */
 enum status action_undo(const struct options *opt)
 {
-	static ALIGNED uint8_t sector[SECTOR_SIZE];
+	ALIGNED uint8_t sector[SECTOR_SIZE] = {};
 	struct note note = {};
 	struct luks luks = {};
 	struct piece piece;

@@ -11,7 +11,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "../../commands/common/replay.h"
+#include "disk/replay.h"
+#include "util/io.h"
 
 #define MAX_DISK_SIZE	(1 << 20)
 

@@ -20,7 +20,7 @@ from shared import golden, luks, volumes
 from shared.native import SANITIZE
 from shared.seeds import SEED
 
-COMMON = CHECKOUT / "commands/common"
+DISK, UTIL = CHECKOUT / "commands/disk", CHECKOUT / "commands/util"
 # The kernel loses a write of each of these without a word.
 MISDIRECTED = ("journal-beyond-the-end", "journal-in-progress", "journal-misdirected")
 
@@ -57,15 +57,7 @@ def ranges(desk):
 
 
 def use_sanitized_build(desk):
-    parts = [CHECKOUT / "commands/rescue", COMMON]
-    library = volumes.tools() / "native/libgemcrypt.a"
-    inputs = [*parts, library, SANITIZE]
-    built = cache.fixture("rescue-sanitized", inputs, lambda out: run([
-        "gcc", *SANITIZE.split(), "-D_GNU_SOURCE", '-DGEMCRYPT_VERSION=""',
-        f"-I{CHECKOUT}/lib", *(file for part in parts for file in part.glob("*.c")), library,
-        *run(["pkg-config", "--cflags", "--libs", "libcryptsetup", "blkid", "json-c",
-              "libcrypto"]).split(), "-o", out / "gemcrypt-rescue"]))
-    shutil.copy(built / "gemcrypt-rescue", desk.path)
+    shutil.copy(volumes.sanitized() / "gemcrypt-rescue", desk.path)
     # LeakSanitizer needs ptrace, which the program forbids.
     return {"env": {"ASAN_OPTIONS": "detect_leaks=0:exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}}
 
@@ -338,10 +330,10 @@ def test_memory_is_bounded_with_a_huge_journal(desk):
 
 def test_fuzzer(tmp_path):
     files = [CHECKOUT / "selftests/rescue/fuzz.c",
-             *(COMMON / f"{name}.c" for name in ("integrity", "journal", "replay"))]
-    program = cache.fixture("rescue-fuzzer", [*files, COMMON], lambda out: run([
+             *(DISK / f"{name}.c" for name in ("integrity", "journal", "replay"))]
+    program = cache.fixture("rescue-fuzzer", [*files, DISK, UTIL], lambda out: run([
         "clang", "-O1", "-g", *SANITIZE.split(), "-fsanitize=fuzzer", "-D_GNU_SOURCE",
-        f"-I{CHECKOUT}/lib", *files, "-o", out / "fuzz"])) / "fuzz"
+        f"-I{CHECKOUT}/lib", f"-I{DISK.parent}", *files, "-o", out / "fuzz"])) / "fuzz"
     for log2_block in range(4):
         (tmp_path / str(log2_block)).write_bytes(
             struct.pack("<8sBBHIQIB3xHH", b"integrt", 4, 8, 72, 3, 256, 8, log2_block, 1200, 9999)

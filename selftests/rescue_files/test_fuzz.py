@@ -12,13 +12,11 @@ import subprocess
 
 import pytest
 
-from lab import cache
-from lab.host import JOBS, run
+from lab.host import run
 from rescue.rescue_desk import FAILED, INCOMPLETE, WRONG_KEY
 from rescue_files import archives
 from rescue_files.workbench import PROGRAM, by_the_kernel
 from shared import volumes
-from shared.native import SANITIZE
 from shared.seeds import SEED
 
 CASES = int(os.environ.get("CASES") or 40)
@@ -28,18 +26,6 @@ MAX_OUTPUT = 64 << 20  # a damaged size can ask for gigabytes of zeros
 ENVIRONMENT = {"ASAN_OPTIONS": f"exitcode={CRASHED}:allocator_may_return_null=1:"
                                f"detect_leaks={int(os.geteuid() == 0)}",
                "UBSAN_OPTIONS": f"exitcode={CRASHED}"}
-
-
-def sanitized():
-    """The ciphers have sanitizers of their own, so libgemcrypt is taken as it was built."""
-    tree = volumes.tools().parent
-
-    def build(out):
-        run(["cp", "-a", f"{tree}/.", out])
-        (out / "build" / PROGRAM).unlink()
-        run(["make", JOBS, f"build/{PROGRAM}", f"CFLAGS=-O1 -g {SANITIZE}"], out)
-
-    return cache.fixture("rescue-files-sanitized", [str(tree), SANITIZE], build) / "build" / PROGRAM
 
 
 def targets(bench):
@@ -79,7 +65,7 @@ def test_random_damage(bench, layout):
     bench.put("passphrase", b"first")
     key = ["--key-file=passphrase"] if layout == "home" else ["--master-key-file=key"]
     top = "private" if layout == "home" else "113-113-3-0"
-    program, kinds, image = sanitized(), targets(bench), bench.image.read_bytes()
+    program, kinds, image = volumes.sanitized() / PROGRAM, targets(bench), bench.image.read_bytes()
     statuses = set()
 
     for case in range(CASES):

@@ -6,9 +6,10 @@ import shutil
 from pathlib import Path
 
 from lab import cache, kbuild, kernels, system, vm
-from lab.host import CHECKOUT, JOBS, LabError, Missing, run
+from lab.host import CHECKOUT, JOBS, run
 
 from . import luks
+from .native import SANITIZE
 
 RELEASE_1_1 = "86e05db"
 PASSPHRASE = b"correct horse"
@@ -47,19 +48,15 @@ def tools() -> Path:
                          "building the commands") / "build"
 
 
-def released_rescue() -> Path:
-    """Return gemcrypt-rescue as version 1.1.0 built it."""
-    commit = RELEASE_1_1
-
+def sanitized() -> Path:
+    """Return a directory with the two rescue commands, built with the sanitizers."""
     def build(out: Path) -> None:
-        try:
-            run(["git", "archive", "-o", out / "source.tar", commit], CHECKOUT)
-        except LabError as error:
-            raise Missing(f"this clone lacks commit {commit}: git fetch --unshallow") from error
-        run(["tar", "-xf", "source.tar"], out)
-        run(["make", JOBS, "build/gemcrypt-rescue"], out)
+        shutil.copytree(tools().parent, out, dirs_exist_ok=True)  # libgemcrypt stays as it is
+        shutil.rmtree(out / "build/commands")
+        run(["make", JOBS, "build/gemcrypt-rescue", "build/gemcrypt-rescue-files",
+             f"CFLAGS=-O1 -g {SANITIZE}"], out)
 
-    return cache.fixture("released-rescue", [commit], build) / "build/gemcrypt-rescue"
+    return cache.fixture("sanitized", [str(tools()), SANITIZE], build) / "build"
 
 
 def token_plugin(directory: Path) -> None:

@@ -82,7 +82,7 @@ without_module() {
 	nothing_mapped
 }
 
-# growing.sh and mending.sh go further.
+# growing.sh and scrub-and-repair.sh go further.
 upkeep() {
 	filled 3 --device-size 1M
 	open

@@ -14,9 +14,9 @@ from shared import volumes
 
 # A file, what it says, and what it says instead
 FAULTS = {
-    "torn-writes-look-whole": ("common/journal.c", "erased |= is_erased(j, i);",
+    "torn-writes-look-whole": ("disk/journal.c", "erased |= is_erased(j, i);",
                                "erased &= is_erased(j, i);"),
-    "older-writes-are-trusted": ("common/replay.c", "fate.age < doubt", "fate.age < doubt / 99999"),
+    "older-writes-are-trusted": ("disk/replay.c", "fate.age < doubt", "fate.age < doubt / 99999"),
     "scrub-trusts-cached-tags": ("volume/scrub.c", "status = reload_tags(&active, NULL);",
                                  "status = STATUS_OK;"),
 }

@@ -50,10 +50,10 @@ def test_everyday_use(run, tmp_path, series):
 
 
 @pytest.mark.parametrize(("series", "step"), [
-    ("6.1", 3), pytest.param("5.10", 1, marks=pytest.mark.slow)])
-def test_mishaps(run, tmp_path, series, step):
+    ("user-mode", 1), pytest.param("5.10", 3, marks=pytest.mark.slow)])
+def test_refusals(run, tmp_path, series, step):
     volumes.token_plugin(tmp_path)
-    run(series, f"KILL_STEP={step} ./mishaps.sh")
+    run(series, f"KILL_STEP={step} ./refusals.sh")
 
 
 @pytest.mark.parametrize("images", [

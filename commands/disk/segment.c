@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <openssl/hmac.h>
+
+#include "disk/integrity.h"
+#include "disk/segment.h"
+
+#define MAX_IV_SIZE	32
+#define AAD_SIZE	(sizeof(uint64_t) + MAX_IV_SIZE)
+
+/* An end mark is sealed for a position that no sector has. */
+#define END_MARK	(1ULL << 63)
+
+/* The IV counts 512-byte units whatever the sector's size, unless told otherwise. */
+static void make_iv(const struct segment *seg, uint8_t *iv, const uint8_t *record, uint64_t pos)
+{
+	const struct cipher *cipher = &seg->cipher;
+	uint64_t n = seg->iv_offset + pos / SECTOR_SIZE;
+	uint8_t *field = iv;
+
+	if (seg->iv_large_sectors)
+		n /= seg->sector_size / SECTOR_SIZE;
+	memset(iv, 0, cipher->iv_size);
+
+	switch (cipher->iv_mode) {
+	case IV_RANDOM:
+		memcpy(iv, record + cipher->tag_size, cipher->iv_size);
+		return;
+	case IV_NULL:
+		return;
+	case IV_PLAIN:
+		n = htole64(n & UINT32_MAX);
+		break;
+	case IV_PLAIN64:
+		n = htole64(n);
+		break;
+	case IV_BENBI:
+	case IV_PLAIN64BE:
+		/* benbi counts the cipher's blocks from 1, and ours declare a block of one byte. */
+		n = htobe64(cipher->iv_mode == IV_BENBI ? n * SECTOR_SIZE + 1 : n);
+		field += cipher->iv_size - sizeof(n);
+		break;
+	}
+	memcpy(field, &n, sizeof(n));
+}
+
+/*
+ * Write the associated data of the sector at byte @pos, and return where it ends:
+ *
+ *	AAD = le64(@pos / 512) || IV
+ */
+static uint8_t *make_aad(const struct segment *seg, uint8_t *aad, const uint8_t *record,
+			 uint64_t pos)
+{
+	le_put(aad, sizeof(uint64_t), pos / SECTOR_SIZE);
+	make_iv(seg, aad + sizeof(uint64_t), record, pos);
+	return aad + sizeof(uint64_t) + seg->cipher.iv_size;
+}
+
+static void make_hmac(const struct cipher *cipher, uint8_t *mac, const uint8_t *message,
+		      size_t size)
+{
+	if (!HMAC(cipher->hmac, cipher->hmac_key.data, cipher->hmac_key.size, message, size, mac,
+		  NULL))
+		die("OpenSSL cannot compute the volume's HMAC");
+}
+
+static bool decrypt(const struct cipher *cipher, uint8_t *sector, int size, const uint8_t *iv)
+{
+	if (cipher->algorithm)
+		return gemcrypt_decrypt(cipher->key, sector, size, sector, size, iv,
+					cipher->iv_size) == size;
+	return EVP_DecryptInit_ex(cipher->xts, NULL, NULL, NULL, iv) &&
+	       EVP_DecryptUpdate(cipher->xts, sector, &size, sector, size);
+}
+
+/*
+ * Decrypt, in place, the sector from byte @pos of the segment. Returns false if
+ * it fails its tag, which covers the AAD and the ciphertext.
+ */
+bool segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
+		     uint64_t pos)
+{
+	const struct cipher *cipher = &seg->cipher;
+	uint8_t aad[AAD_SIZE + MAX_SECTOR_SIZE + MAX_RECORD_SIZE], mac[EVP_MAX_MD_SIZE];
+	uint8_t *iv = aad + sizeof(uint64_t), *sealed = make_aad(seg, aad, record, pos);
+	size_t size = seg->sector_size;
+
+	if (cipher->tag_size) {
+		memcpy(sealed, sector, size);
+		memcpy(sealed + size, record, cipher->tag_size);
+		if (!cipher->hmac)
+			return gemcrypt_open_with_nonce(cipher->key, sector, size, sealed,
+							size + cipher->tag_size, aad, sealed - aad,
+							iv, cipher->iv_size) == (ssize_t)size;
+		make_hmac(cipher, mac, aad, sealed + size - aad);
+		if (CRYPTO_memcmp(mac, record, cipher->tag_size))
+			return false;
+	}
+	if (!decrypt(cipher, sector, size, iv))
+		die("the cipher refused a sector");
+	return true;
+}
+
+/*
+ * Encrypt a sector of zeros under the IV that @record has, and put the tag in @record.
+ * @sector must have room for MAX_RECORD_SIZE bytes more.
+ */
+static void seal_zeros(const struct segment *seg, uint8_t *sector, uint8_t *record, uint64_t pos)
+{
+	static const uint8_t zeros[MAX_SECTOR_SIZE];
+	const struct cipher *cipher = &seg->cipher;
+	uint8_t aad[AAD_SIZE + MAX_SECTOR_SIZE];
+	uint8_t *iv = aad + sizeof(uint64_t), *end = make_aad(seg, aad, record, pos);
+	size_t size = seg->sector_size;
+
+	if (cipher->hmac ?
+	    gemcrypt_encrypt(cipher->key, sector, size, zeros, size, iv, cipher->iv_size) < 0 :
+	    gemcrypt_seal_with_nonce(cipher->key, sector, size + cipher->tag_size, zeros, size, aad,
+				     end - aad, iv, cipher->iv_size) < 0)
+		die("the cipher refused a sector");
+	if (cipher->hmac) {
+		memcpy(end, sector, size);
+		make_hmac(cipher, sector + size, aad, end + size - aad);
+	}
+	memcpy(record, sector + size, cipher->tag_size);
+}
+
+/*
+ * Make @count sectors of zeros for byte @pos on, and their records, as dm-crypt would write
+ * them. @data must have room for MAX_RECORD_SIZE bytes more.
+ */
+void segment_seal_zeros(const struct segment *seg, uint8_t *data, uint8_t *records, uint64_t pos,
+			size_t count)
+{
+	const struct cipher *cipher = &seg->cipher;
+	size_t stored_iv = cipher_stored_iv_size(cipher);
+	size_t record_size = cipher->tag_size + stored_iv;
+	uint8_t ivs[128 * MAX_IV_SIZE];
+	size_t left = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (left < stored_iv) {
+			left = min_u64(sizeof(ivs), (count - i) * stored_iv);
+			random_fill(ivs, left);
+		}
+		left -= stored_iv;
+		memcpy(records + cipher->tag_size, ivs + left, stored_iv);
+		seal_zeros(seg, data, records, pos);
+		data += seg->sector_size;
+		pos += seg->sector_size;
+		records += record_size;
+	}
+}
+
+/* An end mark is a record with no sector. It says that the volume ends at @pos: see size.c. */
+void segment_make_end_mark(const struct segment *seg, uint8_t *record, uint64_t pos)
+{
+	uint8_t unused[MAX_SECTOR_SIZE + MAX_RECORD_SIZE];
+
+	segment_seal_zeros(seg, unused, record, END_MARK | pos, 1);
+}
+
+bool segment_is_end_mark(const struct segment *seg, const uint8_t *record, uint64_t pos)
+{
+	const struct cipher *cipher = &seg->cipher;
+	uint8_t sector[MAX_SECTOR_SIZE + MAX_RECORD_SIZE], mark[MAX_RECORD_SIZE];
+	bool same;
+
+	memcpy(mark, record, cipher->tag_size + cipher_stored_iv_size(cipher));
+	seal_zeros(seg, sector, mark, END_MARK | pos);
+	same = !CRYPTO_memcmp(mark, record, cipher->tag_size);
+	/* Under a real sector's nonce, these are its key stream and a second tag. */
+	OPENSSL_cleanse(sector, sizeof(sector));
+	OPENSSL_cleanse(mark, sizeof(mark));
+	return same;
+}

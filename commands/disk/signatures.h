@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The marks by which libblkid knows what a device holds */
+#ifndef GEMCRYPT_DISK_SIGNATURES_H
+#define GEMCRYPT_DISK_SIGNATURES_H
+
+#include "util/base.h"
+
+void signatures_list(const char *path, int fd);
+void signatures_erase(const char *path, int fd);
+bool signatures_find_luks(const char *path, int fd, const char **type, const char **uuid);
+
+#endif /* GEMCRYPT_DISK_SIGNATURES_H */

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* gemcrypt-volume scrub */
+#ifndef GEMCRYPT_VOLUME_SCRUB_H
+#define GEMCRYPT_VOLUME_SCRUB_H
+
+#include "volume/options.h"
+
+enum status action_scrub(const struct options *opt);
+
+#endif /* GEMCRYPT_VOLUME_SCRUB_H */
