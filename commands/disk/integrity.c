@@ -88,7 +88,7 @@ const char *integrity_place(struct integrity *in)
 					layout->legacy_padding ? LEGACY_PADDING : PADDING);
 	/* The place of these records would depend on the table's buffer_sectors. */
 	if (layout->legacy_padding && in->run_blocks * block_size < LEGACY_PADDING)
-		return "has a superblock that we cannot follow: legacy padding and an interleave under 256";
+		return "has a superblock that we cannot follow: legacy padding in short runs";
 
 	/* journal.c describes an entry. */
 	in->entry_size = round_up(sizeof(uint64_t) + block_size / SECTOR_SIZE * STAMP_SIZE +
