@@ -33,8 +33,8 @@ void *batch_seal_zeros(void *argument)
 	struct batch *batch = argument;
 	const struct segment *seg = batch->luks->seg;
 
-	segment_seal_zeros(seg, batch->data, batch->records, batch->block * seg->sector_size,
-			   batch->count);
+	segment_seal(seg, batch->data, batch->records, NULL, batch->block * seg->sector_size,
+		     batch->count);
 	return NULL;
 }
 

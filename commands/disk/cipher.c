@@ -202,9 +202,11 @@ void cipher_set_key(struct cipher *cipher, const struct secret *key)
 void cipher_free_key(struct cipher *cipher)
 {
 	gemcrypt_key_free(cipher->key);
+	gemcrypt_key_free(cipher->old_key);
 	EVP_CIPHER_CTX_free(cipher->xts);
 	crypt_safe_free(cipher->hmac_key.data);
 	cipher->key = NULL;
+	cipher->old_key = NULL;
 	cipher->xts = NULL;
 	cipher->hmac_key.data = NULL;
 }

@@ -20,6 +20,7 @@ struct cipher {
 	size_t tag_size;				/* 0 if it does not authenticate */
 
 	struct gemcrypt_key *key;
+	struct gemcrypt_key *old_key;			/* while it is being replaced */
 	struct evp_cipher_ctx_st *xts;
 	struct secret hmac_key;
 };

@@ -290,14 +290,42 @@ bool journal_is_stamped(const struct integrity *in, uint32_t section, size_t sec
 	       parse_stamp(bytes, section, sector) != UNSTAMPED;
 }
 
+/* Make entry @n of the section in @bytes a write of @block, or with no @data an unused one. */
+void journal_put_entry(const struct integrity *in, uint8_t *bytes, size_t n, uint64_t block,
+		       const uint8_t *data, const uint8_t *record)
+{
+	size_t size = in->layout.block_size, sectors = size / SECTOR_SIZE;
+	uint8_t *listed = bytes + entry_offset(in, n), *hidden = listed + 8;
+
+	if (!n)
+		memset(bytes, 0, LIST_SIZE);
+	if (!data) {
+		make_unused(in, listed);
+		memset(bytes + LIST_SIZE + n * size, 0, size);
+		return;
+	}
+	le_put(listed, 8, block * sectors);
+	for (size_t i = 0; i < sectors; i++)
+		memcpy(hidden + i * STAMP_SIZE, data + i * SECTOR_SIZE + PAYLOAD_SIZE, STAMP_SIZE);
+	memcpy(hidden + sectors * STAMP_SIZE, record, in->layout.record_size);
+	memcpy(bytes + LIST_SIZE + n * size, data, size);
+}
+
+/* Finish a section whose first @used entries have been put, for that @lap around the ring. */
+void journal_stamp(const struct integrity *in, uint8_t *bytes, size_t used, uint32_t section,
+		   uint64_t lap)
+{
+	for (size_t n = used; n < in->section_entries; n++)
+		journal_put_entry(in, bytes, n, NO_BLOCK, NULL, NULL);
+	for (size_t i = 0; i < in->section_size / SECTOR_SIZE; i++)
+		le_put(bytes + i * SECTOR_SIZE + PAYLOAD_SIZE, STAMP_SIZE,
+		       stamp(section, i, lap % LAPS));
+}
+
 /* Fill @bytes with a section as the kernel writes it on formatting. */
 void journal_make_empty(const struct integrity *in, uint32_t section, uint8_t *bytes)
 {
-	memset(bytes, 0, in->section_size);
-	for (size_t i = 0; i < in->section_size / SECTOR_SIZE; i++)
-		le_put(bytes + i * SECTOR_SIZE + PAYLOAD_SIZE, STAMP_SIZE, stamp(section, i, 0));
-	for (size_t n = 0; n < in->section_entries; n++)
-		make_unused(in, bytes + entry_offset(in, n));
+	journal_stamp(in, bytes, 0, section, 0);
 }
 
 /* @sector is the journal's first. */

@@ -63,6 +63,10 @@ enum entry_state journal_entry(struct journal *journal, uint64_t age, struct ent
 int journal_drop_entry(struct journal *journal, uint64_t age);
 
 bool journal_is_stamped(const struct integrity *in, uint32_t section, size_t sector);
+void journal_put_entry(const struct integrity *in, uint8_t *bytes, size_t n, uint64_t block,
+		       const uint8_t *data, const uint8_t *record);
+void journal_stamp(const struct integrity *in, uint8_t *bytes, size_t used, uint32_t section,
+		   uint64_t lap);
 void journal_make_empty(const struct integrity *in, uint32_t section, uint8_t *bytes);
 struct note journal_parse_note(const uint8_t *sector);
 void journal_put_note(uint8_t *sector, const struct note *note);

@@ -6,6 +6,7 @@
 #include "disk/layout.h"
 #include "disk/luks.h"
 #include "disk/reader.h"
+#include "disk/rekey.h"
 #include "disk/stack.h"
 
 /* Beside samples, this much is searched for a good sector. gemcrypt-rescue searches it all. */
@@ -23,7 +24,7 @@ void luks_start(struct luks *luks)
 }
 
 /* The same, and describe the volume as the header at @path does. It must have tags. */
-void luks_load(struct luks *luks, const char *path)
+void luks_load_even_half_done(struct luks *luks, const char *path)
 {
 	const struct cipher *cipher = &luks->vol.segments[0].cipher;
 	struct header *header = &luks->header;
@@ -46,7 +47,7 @@ void luks_load(struct luks *luks, const char *path)
 		errx(STATUS_WRONG_DEVICE,
 		     "%s uses %s, which repeats nonces: copy its data out with cryptsetup open --readonly",
 		     path, spec);
-	if (field_item(header_requirements(header), 0))
+	if (field_item(header_requirements(header), rekey_is_under_way(header)))
 		errx(STATUS_WRONG_DEVICE, "%s requires a LUKS2 feature that this program lacks",
 		     path);
 	if (same_file(path, luks->dev.path) &&
@@ -54,6 +55,16 @@ void luks_load(struct luks *luks, const char *path)
 	    luks->seg->offset < 2 * metadata_size + keyslots_size)
 		errx(STATUS_WRONG_DEVICE, "%s is a detached header: give it with --header", path);
 	luks->seg->size = TO_THE_END;
+}
+
+/* The same, and refuse a volume whose key is being changed. Half of it would seem damaged. */
+void luks_load(struct luks *luks, const char *path)
+{
+	luks_load_even_half_done(luks, path);
+	if (rekey_is_under_way(&luks->header))
+		errx(STATUS_WRONG_DEVICE,
+		     "the reencryption of %s is unfinished: run gemcrypt-volume reencrypt again",
+		     luks->dev.path);
 }
 
 /* cryptsetup has newer kernels write the next version, though it means the same here. */
@@ -65,19 +76,31 @@ static bool kernel_takes(const struct integrity *in)
 	       strverscmp(kernel.release, "5.11") >= 0;
 }
 
+/* A header that fits nothing on its own device shows damage. Another may be the wrong one. */
+static enum status status_of_misfit(const struct luks *luks)
+{
+	return same_file(luks->header.path, luks->dev.path) ? STATUS_DAMAGED : STATUS_WRONG_DEVICE;
+}
+
 /* Take @key, and with it find the layout. The journal is not loaded. */
 void luks_set_key(struct luks *luks, struct secret key)
 {
 	struct cipher *cipher = &luks->seg->cipher;
 	const char *problem;
+	uint64_t done;
 
 	luks->key = key;
 	cipher_set_key(cipher, &key);
+	rekey_load_old_key(&luks->header, cipher);
 	problem = layout_find(&luks->vol, cipher_expected_record_size(cipher, luks->header.cd));
 	if (problem)
-		errx(STATUS_WRONG_DEVICE,
+		errx(status_of_misfit(luks),
 		     "%s is damaged, or is not this header's device: it %s, and no sector passes its tag in any layout",
 		     luks->dev.path, problem);
+	if (!cipher->old_key && rekey_read_sign(luks->vol.integrity, &done))
+		errx(STATUS_WRONG_DEVICE,
+		     "the reencryption of %s is unfinished, and this header is from before it: only the newest one has both keys",
+		     luks->dev.path);
 	if (!luks->vol.bad_superblock && !kernel_takes(luks->vol.integrity))
 		luks->vol.bad_superblock = "has a superblock that is too new for this kernel";
 }
@@ -86,9 +109,19 @@ void luks_set_key(struct luks *luks, struct secret key)
 void luks_require_superblock(const struct luks *luks)
 {
 	if (luks->vol.bad_superblock)
-		errx(STATUS_WRONG_DEVICE,
+		errx(STATUS_DAMAGED,
 		     "%s %s. Its data is there: mend it with gemcrypt-volume repair, or copy it out with gemcrypt-rescue",
 		     luks->dev.path, luks->vol.bad_superblock);
+}
+
+void luks_require_journal(const struct luks *luks)
+{
+	struct replay *replay = luks->vol.replay;
+
+	if (replay->problem)
+		errx(STATUS_DAMAGED,
+		     "%s %s. Mend it with gemcrypt-volume repair, or copy its data out with gemcrypt-rescue --skip-unreadable",
+		     luks->dev.path, replay->problem);
 }
 
 /*
@@ -102,10 +135,10 @@ void luks_require_key_to_fit(const struct luks *luks, uint64_t size)
 	case SECTOR_PASSES:
 		break;
 	case SECTOR_FAILS:
-		errx(STATUS_WRONG_DEVICE, "the key in %s does not fit the data on %s",
+		errx(status_of_misfit(luks), "the key in %s does not fit the data on %s",
 		     luks->header.path, luks->dev.path);
 	case SECTOR_UNREADABLE:
-		errx(STATUS_WRONG_DEVICE, "no sector of %s can be read", luks->dev.path);
+		errx(STATUS_DAMAGED, "no sector of %s can be read", luks->dev.path);
 	}
 }
 
@@ -115,7 +148,7 @@ struct size luks_find_size(const struct luks *luks, bool thorough)
 	struct size size = size_find(&luks->vol, thorough);
 
 	if (size.certainty == SIZE_UNREADABLE)
-		errx(STATUS_WRONG_DEVICE,
+		errx(STATUS_DAMAGED,
 		     "%s cannot be read where the volume may end, so its size is unknown. Try again, or copy the data out with gemcrypt-rescue",
 		     luks->dev.path);
 	/* A bad sector beside the volume must not keep it shut. Nothing readable is left out. */

@@ -19,9 +19,11 @@ struct luks {
 };
 
 void luks_start(struct luks *luks);
+void luks_load_even_half_done(struct luks *luks, const char *path);
 void luks_load(struct luks *luks, const char *path);
 void luks_set_key(struct luks *luks, struct secret key);
 void luks_require_superblock(const struct luks *luks);
+void luks_require_journal(const struct luks *luks);
 void luks_require_key_to_fit(const struct luks *luks, uint64_t size);
 struct size luks_find_size(const struct luks *luks, bool thorough);
 void luks_require_room(const struct luks *luks, uint64_t size);

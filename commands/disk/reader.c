@@ -14,8 +14,8 @@
 /* Sectors that were read together. Positions are the plaintext's. */
 struct chunk {
 	uint8_t *data, *records;
-	enum verdict *verdicts;
-	int error;
+	enum opening *openings;
+	int error;		/* then it has one sector */
 	uint64_t start, end;
 	size_t sector_size;
 	/* A long read of this range failed, so it is read a sector at a time. */
@@ -25,7 +25,7 @@ struct chunk {
 struct reader {
 	ALIGNED uint8_t data[CHUNK_SIZE];
 	uint8_t records[CHUNK_SECTORS * MAX_RECORD_SIZE];
-	enum verdict verdicts[CHUNK_SECTORS];
+	enum opening openings[CHUNK_SECTORS];
 	const struct volume *vol;
 	struct chunk chunk;
 };
@@ -103,15 +103,20 @@ static void load_chunk(const struct volume *vol, struct chunk *chunk, uint64_t p
 
 	for (size_t i = 0; i < sectors; i++)
 		if (chunk->error)
-			chunk->verdicts[i] = SECTOR_UNREADABLE;
-		else if (seg->kind == SEGMENT_CLEAR ||
-			 segment_decrypt(seg, chunk->data + i * size,
-					 chunk->records + i * record_size, from + i * size))
-			chunk->verdicts[i] = SECTOR_PASSES;
+			chunk->openings[i] = NOT_OPENED;
+		else if (seg->kind == SEGMENT_CLEAR)
+			chunk->openings[i] = OPENED;
 		else
-			chunk->verdicts[i] = SECTOR_FAILS;
+			chunk->openings[i] = segment_decrypt(seg, chunk->data + i * size,
+							     chunk->records + i * record_size,
+							     from + i * size);
 	chunk->sector_size = size;
 	chunk->end = chunk->start + sectors * size;
+}
+
+static enum verdict verdict_of(const struct chunk *chunk, enum opening opening)
+{
+	return chunk->error ? SECTOR_UNREADABLE : opening ? SECTOR_PASSES : SECTOR_FAILS;
 }
 
 /* free() releases it. */
@@ -123,7 +128,7 @@ struct reader *reader_new(const struct volume *vol)
 	reader->chunk = (struct chunk){
 		.data = reader->data,
 		.records = reader->records,
-		.verdicts = reader->verdicts,
+		.openings = reader->openings,
 	};
 	return reader;
 }
@@ -135,23 +140,24 @@ struct reader *reader_new(const struct volume *vol)
 struct extent reader_read(struct reader *reader, uint64_t pos, uint64_t end)
 {
 	struct chunk *chunk = &reader->chunk;
-	enum verdict verdict;
+	enum opening opening;
 	uint64_t stop;
 	size_t i;
 
 	if (pos < chunk->start || pos >= chunk->end)
 		load_chunk(reader->vol, chunk, pos, end);
 	i = (pos - chunk->start) / chunk->sector_size;
-	verdict = chunk->verdicts[i];
+	opening = chunk->openings[i];
 	end = min_u64(end, chunk->end);
 	do {
 		stop = chunk->start + ++i * chunk->sector_size;
-	} while (stop < end && chunk->verdicts[i] == verdict);
+	} while (stop < end && chunk->openings[i] == opening);
 
 	return (struct extent){
-		.verdict = verdict,
+		.verdict = verdict_of(chunk, opening),
+		.under_old_key = opening == OPENED_BY_OLD_KEY,
 		.size = min_u64(stop, end) - pos,
-		.data = verdict == SECTOR_PASSES ? chunk->data + (pos - chunk->start) : NULL,
+		.data = opening ? chunk->data + (pos - chunk->start) : NULL,
 		.error = chunk->error,
 	};
 }
@@ -161,11 +167,11 @@ enum verdict volume_check(const struct volume *vol, uint64_t pos)
 {
 	ALIGNED uint8_t data[MAX_SECTOR_SIZE];
 	uint8_t record[MAX_RECORD_SIZE];
-	enum verdict verdict;
-	struct chunk chunk = { .data = data, .records = record, .verdicts = &verdict };
+	enum opening opening;
+	struct chunk chunk = { .data = data, .records = record, .openings = &opening };
 
 	load_chunk(vol, &chunk, pos, pos + 1);
-	return verdict;
+	return verdict_of(&chunk, opening);
 }
 
 /*

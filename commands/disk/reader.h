@@ -15,9 +15,10 @@
 
 struct reader;
 
-/* A stretch of sectors with the same verdict */
+/* A stretch of sectors with the same verdict and key */
 struct extent {
 	enum verdict verdict;
+	bool under_old_key;
 	size_t size;
 	const uint8_t *data;		/* the plaintext, if they pass */
 	int error;			/* the disk's errno, if they are unreadable */

@@ -74,12 +74,20 @@ static bool decrypt(const struct cipher *cipher, uint8_t *sector, int size, cons
 	       EVP_DecryptUpdate(cipher->xts, sector, &size, sector, size);
 }
 
-/*
- * Decrypt, in place, the sector from byte @pos of the segment. Returns false if
- * it fails its tag, which covers the AAD and the ciphertext.
- */
-bool segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
-		     uint64_t pos)
+/* @aad is followed by the sector and its tag. */
+static bool unseal(const struct segment *seg, const struct gemcrypt_key *key, uint8_t *sector,
+		   const uint8_t *aad)
+{
+	size_t size = seg->sector_size, iv_size = seg->cipher.iv_size;
+	const uint8_t *iv = aad + sizeof(uint64_t), *sealed = iv + iv_size;
+
+	return gemcrypt_open_with_nonce(key, sector, size, sealed, size + seg->cipher.tag_size, aad,
+					sealed - aad, iv, iv_size) == (ssize_t)size;
+}
+
+/* Decrypt, in place, the sector from byte @pos. Its tag covers the AAD and the ciphertext. */
+enum opening segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
+			     uint64_t pos)
 {
 	const struct cipher *cipher = &seg->cipher;
 	uint8_t aad[AAD_SIZE + MAX_SECTOR_SIZE + MAX_RECORD_SIZE], mac[EVP_MAX_MD_SIZE];
@@ -89,24 +97,25 @@ bool segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *
 	if (cipher->tag_size) {
 		memcpy(sealed, sector, size);
 		memcpy(sealed + size, record, cipher->tag_size);
+		if (cipher->old_key && unseal(seg, cipher->old_key, sector, aad))
+			return OPENED_BY_OLD_KEY;
 		if (!cipher->hmac)
-			return gemcrypt_open_with_nonce(cipher->key, sector, size, sealed,
-							size + cipher->tag_size, aad, sealed - aad,
-							iv, cipher->iv_size) == (ssize_t)size;
+			return unseal(seg, cipher->key, sector, aad) ? OPENED : NOT_OPENED;
 		make_hmac(cipher, mac, aad, sealed + size - aad);
 		if (CRYPTO_memcmp(mac, record, cipher->tag_size))
-			return false;
+			return NOT_OPENED;
 	}
 	if (!decrypt(cipher, sector, size, iv))
 		die("the cipher refused a sector");
-	return true;
+	return OPENED;
 }
 
 /*
- * Encrypt a sector of zeros under the IV that @record has, and put the tag in @record.
- * @sector must have room for MAX_RECORD_SIZE bytes more.
+ * Encrypt @plain, or zeros if that is NULL, under the IV that @record has, and put the tag in
+ * @record. @sector must have room for MAX_RECORD_SIZE bytes more.
  */
-static void seal_zeros(const struct segment *seg, uint8_t *sector, uint8_t *record, uint64_t pos)
+static void seal(const struct segment *seg, const struct gemcrypt_key *key, uint8_t *sector,
+		 uint8_t *record, const uint8_t *plain, uint64_t pos)
 {
 	static const uint8_t zeros[MAX_SECTOR_SIZE];
 	const struct cipher *cipher = &seg->cipher;
@@ -114,9 +123,10 @@ static void seal_zeros(const struct segment *seg, uint8_t *sector, uint8_t *reco
 	uint8_t *iv = aad + sizeof(uint64_t), *end = make_aad(seg, aad, record, pos);
 	size_t size = seg->sector_size;
 
+	plain = plain ?: zeros;
 	if (cipher->hmac ?
-	    gemcrypt_encrypt(cipher->key, sector, size, zeros, size, iv, cipher->iv_size) < 0 :
-	    gemcrypt_seal_with_nonce(cipher->key, sector, size + cipher->tag_size, zeros, size, aad,
+	    gemcrypt_encrypt(key, sector, size, plain, size, iv, cipher->iv_size) < 0 :
+	    gemcrypt_seal_with_nonce(key, sector, size + cipher->tag_size, plain, size, aad,
 				     end - aad, iv, cipher->iv_size) < 0)
 		die("the cipher refused a sector");
 	if (cipher->hmac) {
@@ -127,51 +137,55 @@ static void seal_zeros(const struct segment *seg, uint8_t *sector, uint8_t *reco
 }
 
 /*
- * Make @count sectors of zeros for byte @pos on, and their records, as dm-crypt would write
- * them. @data must have room for MAX_RECORD_SIZE bytes more.
+ * Encrypt @count sectors of @plain, or of zeros, for byte @pos on, and make their records, as
+ * dm-crypt would. @data must have room for MAX_RECORD_SIZE bytes more.
  */
-void segment_seal_zeros(const struct segment *seg, uint8_t *data, uint8_t *records, uint64_t pos,
-			size_t count)
+void segment_seal(const struct segment *seg, uint8_t *data, uint8_t *records, const uint8_t *plain,
+		  uint64_t pos, size_t count)
 {
 	const struct cipher *cipher = &seg->cipher;
 	size_t stored_iv = cipher_stored_iv_size(cipher);
-	size_t record_size = cipher->tag_size + stored_iv;
 	uint8_t ivs[128 * MAX_IV_SIZE];
 	size_t left = 0;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0, at = 0; i < count; i++, at += seg->sector_size) {
 		if (left < stored_iv) {
 			left = min_u64(sizeof(ivs), (count - i) * stored_iv);
 			random_fill(ivs, left);
 		}
 		left -= stored_iv;
 		memcpy(records + cipher->tag_size, ivs + left, stored_iv);
-		seal_zeros(seg, data, records, pos);
-		data += seg->sector_size;
-		pos += seg->sector_size;
-		records += record_size;
+		seal(seg, cipher->key, data + at, records, plain ? plain + at : NULL, pos + at);
+		records += cipher->tag_size + stored_iv;
 	}
 }
 
-/* An end mark is a record with no sector. It says that the volume ends at @pos: see size.c. */
+/* An end mark is a record with no sector. It says that the volume ends at @pos: see size.h. */
 void segment_make_end_mark(const struct segment *seg, uint8_t *record, uint64_t pos)
 {
 	uint8_t unused[MAX_SECTOR_SIZE + MAX_RECORD_SIZE];
 
-	segment_seal_zeros(seg, unused, record, END_MARK | pos, 1);
+	segment_seal(seg, unused, record, NULL, END_MARK | pos, 1);
 }
 
-bool segment_is_end_mark(const struct segment *seg, const uint8_t *record, uint64_t pos)
+static bool is_end_mark(const struct segment *seg, const struct gemcrypt_key *key,
+			const uint8_t *record, uint64_t pos)
 {
 	const struct cipher *cipher = &seg->cipher;
 	uint8_t sector[MAX_SECTOR_SIZE + MAX_RECORD_SIZE], mark[MAX_RECORD_SIZE];
 	bool same;
 
 	memcpy(mark, record, cipher->tag_size + cipher_stored_iv_size(cipher));
-	seal_zeros(seg, sector, mark, END_MARK | pos);
+	seal(seg, key, sector, mark, NULL, END_MARK | pos);
 	same = !CRYPTO_memcmp(mark, record, cipher->tag_size);
 	/* Under a real sector's nonce, these are its key stream and a second tag. */
 	OPENSSL_cleanse(sector, sizeof(sector));
 	OPENSSL_cleanse(mark, sizeof(mark));
 	return same;
+}
+
+bool segment_is_end_mark(const struct segment *seg, const uint8_t *record, uint64_t pos)
+{
+	return is_end_mark(seg, seg->cipher.key, record, pos) ||
+	       (seg->cipher.old_key && is_end_mark(seg, seg->cipher.old_key, record, pos));
 }

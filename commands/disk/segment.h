@@ -39,10 +39,12 @@ struct segment {
 	struct cipher cipher;
 };
 
-bool segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
-		     uint64_t pos);
-void segment_seal_zeros(const struct segment *seg, uint8_t *data, uint8_t *records, uint64_t pos,
-			size_t count);
+enum opening { NOT_OPENED, OPENED, OPENED_BY_OLD_KEY };
+
+enum opening segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
+			     uint64_t pos);
+void segment_seal(const struct segment *seg, uint8_t *data, uint8_t *records, const uint8_t *plain,
+		  uint64_t pos, size_t count);
 void segment_make_end_mark(const struct segment *seg, uint8_t *record, uint64_t pos);
 bool segment_is_end_mark(const struct segment *seg, const uint8_t *record, uint64_t pos);
 

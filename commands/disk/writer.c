@@ -52,6 +52,19 @@ void write_journal(const struct luks *luks, const struct note *note)
 	device_sync(&luks->dev);
 }
 
+/*
+ * Make the journal's entries void with one write of @note, and then empty it. The note stays
+ * under way until it is written again.
+ */
+void write_void_journal(const struct luks *luks, struct note *note)
+{
+	note->under_way = true;
+	write_note(luks, note);
+	device_sync(&luks->dev);
+	write_journal(luks, note);
+	note->under_way = false;
+}
+
 void write_superblock(const struct luks *luks, uint64_t size)
 {
 	uint8_t super[SUPERBLOCK_SIZE];
@@ -106,18 +119,19 @@ int write_end_mark(const struct luks *luks, uint64_t size)
 }
 
 /*
- * Destroy the records from @block on, and sync. Without its record, no key opens a sector.
- * Return false if a signal has cut that short.
+ * Destroy the records from @block to @end, or to the device's end, and sync. Without its record,
+ * no key opens a sector. Return 0 or an errno, which is EINTR if a signal is waiting.
  */
-bool write_blank_records(const struct luks *luks, uint64_t block)
+int write_blank_records(const struct luks *luks, uint64_t block, uint64_t end)
 {
 	const struct integrity *in = luks->vol.integrity;
-	uint64_t end = in->blocks_that_fit + integrity_has_record(in, in->blocks_that_fit);
 	size_t record_size = in->layout.record_size;
 	uint8_t *records = aligned_new(WIPE_BLOCKS * record_size);
+	int error = 0;
 
+	end = min_u64(end, in->blocks_that_fit + integrity_has_record(in, in->blocks_that_fit));
 	progress_start_if_slow(end * record_size);
-	for (size_t count; block < end && !signals_are_waiting(); block += count) {
+	for (size_t count; block < end && !error; block += count) {
 		uint64_t at = integrity_record_at(in, block);
 		size_t size;
 
@@ -125,11 +139,12 @@ bool write_blank_records(const struct luks *luks, uint64_t block)
 		size = count * record_size;
 		/* Leave a sparse file sparse. */
 		if (read_at(in->fd, records, size, at) || !is_zero(records, size))
-			device_write(&luks->dev, memset(records, 0, size), size, at);
+			error = write_at(in->fd, memset(records, 0, size), size, at);
+		if (signals_are_waiting())
+			error = EINTR;
 		progress_update((block + count) * record_size);
 	}
 	progress_break();
-	device_sync(&luks->dev);
 	free(records);
-	return block >= end;
+	return error ?: write_sync(luks);
 }

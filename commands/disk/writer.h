@@ -11,9 +11,10 @@
 int write_sync(const struct luks *luks);
 void write_note(const struct luks *luks, const struct note *note);
 void write_journal(const struct luks *luks, const struct note *note);
+void write_void_journal(const struct luks *luks, struct note *note);
 void write_superblock(const struct luks *luks, uint64_t size);
 void write_from_journal(const struct luks *luks, uint64_t size);
 int write_end_mark(const struct luks *luks, uint64_t size);
-bool write_blank_records(const struct luks *luks, uint64_t block);
+int write_blank_records(const struct luks *luks, uint64_t block, uint64_t end);
 
 #endif /* GEMCRYPT_DISK_WRITER_H */

@@ -9,6 +9,7 @@
 #include "rescue/contents.h"
 #include "rescue/copy.h"
 #include "rescue/resume.h"
+#include "util/io.h"
 #include "util/progress.h"
 
 struct copy {
@@ -133,8 +134,7 @@ static void skip_or_stop(struct copy *c, const struct extent *extent)
 	size_t len = extent->size;
 	int error = extent->error;
 
-	/* Anything else, such as an unplugged disk, is no fault of this sector. */
-	if (!fails && error != EIO && error != ENODATA && error != EILSEQ)
+	if (!fails && !is_bad_sector(error))
 		stop(c, "cannot read", c->vol->path, strerror(error), "");
 	if (!c->opt->skip_unreadable && !c->opt->verify)
 		stop(c, "cannot read", c->vol->path,

@@ -55,8 +55,12 @@ void input_check_journal(struct input *in, const struct options *opt)
 
 	if (!vol->replay || !vol->replay->problem)
 		return;
-	warnx("%s %s", vol->path, vol->replay->problem);
 	in->journal_lost = replay_loses_data(vol->replay);
+	/* reencrypt empties the journal as repair does. */
+	if (vol->segments[0].cipher.old_key && vol->replay->journal.note.under_way &&
+	    !in->journal_lost)
+		return;
+	warnx("%s %s", vol->path, vol->replay->problem);
 	if (!in->journal_lost) {
 		warnx("no write was lost by that");
 		return;

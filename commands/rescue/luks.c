@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "disk/fields.h"
+#include "disk/rekey.h"
 #include "rescue/luks.h"
 #include "unlock/unlock.h"
 
@@ -31,7 +32,7 @@ static void check_requirements(const struct header *header)
 
 	for (size_t i = 0; (name = field_item(header_requirements(header), i)); i++)
 		if (strcmp(name, "online-reencrypt") && strcmp(name, "online-reencrypt-v2") &&
-		    strcmp(name, "online-reencrypt-v3"))
+		    strcmp(name, "online-reencrypt-v3") && strcmp(name, REKEY_REQUIREMENT))
 			die("%s needs the LUKS2 feature '%s', which only cryptsetup has",
 			    header->path, name);
 }
@@ -39,13 +40,14 @@ static void check_requirements(const struct header *header)
 void luks_open(struct input *in, const struct options *opt)
 {
 	struct volume *vol = &in->vol;
-	const struct cipher *cipher = &vol->segments[0].cipher;
+	struct cipher *cipher = &vol->segments[0].cipher;
 	struct header header;
 	struct attempt attempt = {
 		.header = &header, .vol = vol, .opt = &opt->key, .name = vol->path,
 		.rescuing = true,
 	};
 	const char *problem;
+	uint64_t done;
 
 	load_header(&header, opt->header ?: opt->volume);
 	check_requirements(&header);
@@ -61,7 +63,11 @@ void luks_open(struct input *in, const struct options *opt)
 		if (header.unfinished)
 			warnx("the format of %s was cut short: the sectors it missed will fail",
 			      header.path);
+		rekey_load_old_key(&header, cipher);
 		input_load_integrity(in, cipher_expected_record_size(cipher, header.cd));
+		if (!cipher->old_key && rekey_read_sign(vol->integrity, &done))
+			warnx("%s is from before a reencryption: the sectors that are done will fail",
+			      header.path);
 	}
 	input_measure(in);
 	header_free(&header);

@@ -52,6 +52,12 @@ static int transfer_blocks(int fd, uint8_t *buf, size_t len, uint64_t offset, bo
 	return error;
 }
 
+/* Any other error of a read, such as an unplugged disk's, is no fault of the sector. */
+bool is_bad_sector(int error)
+{
+	return error == EIO || error == ENODATA || error == EILSEQ;
+}
+
 int read_at(int fd, void *buf, size_t len, uint64_t offset)
 {
 	return transfer_blocks(fd, buf, len, offset, false);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include "disk/draft.h"
 #include "disk/signatures.h"
 #include "disk/stack.h"
 #include "disk/writer.h"
@@ -17,6 +17,7 @@
 #include "volume/key.h"
 
 #define HEADER_SIZE	(16 << 20)	/* cryptsetup's default */
+#define HEADER_PIECE	(4 << 20)
 #define DEFAULT_CIPHER	"kcxaes"
 
 static void refuse_to_overwrite_inputs(const struct options *opt)
@@ -109,19 +110,13 @@ static struct secret new_passphrase(const struct options *opt)
 }
 
 /* The metadata goes last, so that a header that can be loaded is whole. */
-static void write_header(const struct device *dev, int header, size_t size)
+static void write_header(const struct device *dev, int draft, size_t size)
 {
-	char *data = mmap(NULL, size, PROT_READ, MAP_SHARED, header, 0);
-	size_t metadata;
+	uint64_t at = draft_metadata_size(draft);
 
-	if (data == MAP_FAILED)
-		die_errno("cannot read the new header");
-	metadata = header_metadata_size(data);
-	device_write(dev, data + metadata, size - metadata, metadata);
-	device_sync(dev);
-	device_write(dev, data, metadata, 0);
-	device_sync(dev);
-	munmap(data, size);
+	for (; at < size; at += HEADER_PIECE)
+		draft_write(draft, dev, at, min_u64(size - at, HEADER_PIECE));
+	draft_publish(draft, dev);
 }
 
 /* Describe the volume that is to be made, as far as its size record. */
@@ -194,8 +189,11 @@ static void start(struct luks *luks, const struct options *opt)
 		signatures_erase(detached.path, detached.fd);
 	signatures_erase(luks->dev.path, luks->dev.fd);
 	/* An earlier volume with the same key may have left sectors that would pass. */
-	if (opt->key.volume_key_file && !write_blank_records(luks, 0))
+	errno = opt->key.volume_key_file ? write_blank_records(luks, 0, TO_THE_END) : 0;
+	if (errno == EINTR)
 		die("interrupted: %s has no header yet; format it again", opt->device);
+	if (errno)
+		die_errno("cannot write to %s", opt->device);
 	write_journal(luks, NULL);
 	write_superblock(luks, luks->vol.record.size);
 	errno = fill_first_sector(luks);

@@ -1,21 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <openssl/sha.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "disk/draft.h"
 #include "disk/fields.h"
 #include "volume/header_edit.h"
-
-/* Each of the two copies of the metadata is this, and then JSON. */
-struct binary_header {
-	char magic_and_version[8];
-	uint64_t copy_size;	/* big-endian */
-	char other_fields[432];
-	uint8_t checksum[64];	/* SHA-256 of the copy, with zeros here */
-	char padding[3584];
-	char json[];
-};
 
 static void set_pbkdf(struct crypt_device *cd, const struct options *opt)
 {
@@ -38,34 +28,21 @@ static void set_pbkdf(struct crypt_device *cd, const struct options *opt)
 		die("these costs do not suit %s", pbkdf.type);
 }
 
-static void rewrite_segment(struct binary_header *copy, const struct segment *seg)
+static void rewrite_segment(int fd, const struct segment *seg)
 {
-	json_object *root = json_tokener_parse(copy->json), *segment;
-	json_object *integrity = json_object_new_object();
-	size_t size = be64toh(copy->copy_size);
-	uint8_t checksum[SHA256_DIGEST_LENGTH];
+	json_object *integrity = json_object_new_object(), *segment;
+	struct header header;
 
-	if (json_pointer_get(root, "/segments/0", &segment))
-		die("cannot parse the new header");
+	draft_load(&header, fd);
+	segment = header_segment(&header, 0);
 	field_set_long(segment, "offset", seg->offset);
 	field_set_string(segment, "encryption", cipher_header_spelling(&seg->cipher));
 	field_set_string(integrity, "type", "aead");
 	field_set_string(integrity, "journal_encryption", "none");
 	field_set_string(integrity, "journal_integrity", "none");
 	field_set(segment, "integrity", integrity);
-	strncpy(copy->json, json_object_to_json_string_ext(root, JSON_C_TO_STRING_NOSLASHESCAPE),
-		size - sizeof(*copy) - 1);
-	json_object_put(root);
-
-	memset(copy->checksum, 0, sizeof(copy->checksum));
-	SHA256((void *)copy, size, checksum);
-	memcpy(copy->checksum, checksum, sizeof(checksum));
-}
-
-/* How many bytes the two copies of the metadata take, before the keyslots */
-size_t header_metadata_size(const void *header)
-{
-	return 2 * be64toh(((const struct binary_header *)header)->copy_size);
+	draft_set_json(fd, header.json);
+	header_free(&header);
 }
 
 /* Return a file in memory that starts with @size bytes of header, marked UNFINISHED. */
@@ -77,7 +54,6 @@ int header_create(const struct options *opt, struct luks *luks, uint64_t size)
 		.subsystem = UNFINISHED,
 	};
 	int fd = memfd_create("header", MFD_CLOEXEC);
-	struct binary_header *first;
 	struct crypt_device *cd;
 
 	if (fd < 0 || ftruncate(fd, size + luks->seg->sector_size) ||
@@ -92,12 +68,7 @@ int header_create(const struct options *opt, struct luks *luks, uint64_t size)
 	luks->header.uuid = text("%s", crypt_get_uuid(cd));
 	crypt_free(cd);
 
-	first = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (first == MAP_FAILED)
-		die_errno("cannot make a header");
-	rewrite_segment(first, luks->seg);
-	rewrite_segment((void *)first + be64toh(first->copy_size), luks->seg);
-	munmap(first, size);
+	rewrite_segment(fd, luks->seg);
 	return fd;
 }
 
@@ -106,8 +77,7 @@ void header_add_keyslot(int fd, const struct options *opt, const struct luks *lu
 {
 	struct header header;
 
-	if (header_load(&header, text("/proc/self/fd/%d", fd)) != HEADER_LUKS2)
-		die("cannot parse the new header");
+	draft_load(&header, fd);
 	set_pbkdf(header.cd, opt);
 	if (crypt_keyslot_add_by_volume_key(header.cd, CRYPT_ANY_SLOT, luks->key.data,
 					    luks->key.size, passphrase->data, passphrase->size) < 0)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "disk/luks.h"
+#include "disk/rekey.h"
 #include "disk/stack.h"
 #include "dm/active.h"
 #include "volume/inspect.h"
@@ -56,6 +57,16 @@ static enum status report(const char *finding, const char *fix)
 	return STATUS_DAMAGED;
 }
 
+static enum status report_progress(const struct integrity *in, uint64_t size)
+{
+	struct replay replay;
+
+	replay_plan(&replay, in, NULL);
+	return report(text("its reencryption has got to byte %" PRIu64 " of %" PRIu64,
+			   rekey_progress(&replay), size),
+		      "unless it is still running, run gemcrypt-volume reencrypt again");
+}
+
 enum status action_inspect(const struct options *opt)
 {
 	struct luks luks = {};
@@ -68,7 +79,7 @@ enum status action_inspect(const struct options *opt)
 
 	headers_only_read();
 	device_open(&luks.dev, opt->device, false);
-	luks_load(&luks, opt->header ?: opt->device);
+	luks_load_even_half_done(&luks, opt->header ?: opt->device);
 	in = (struct integrity){
 		.fd = luks.dev.fd,
 		.offset = luks.seg->offset,
@@ -81,6 +92,9 @@ enum status action_inspect(const struct options *opt)
 		return report(text("it %s", problem), "run gemcrypt-volume repair");
 	if (luks.header.unfinished)
 		return report("it is only partly formatted", "run gemcrypt-volume format --resume");
+
+	if (rekey_is_under_way(&luks.header))
+		return report_progress(&in, luks.vol.record.size);
 
 	/* @size is what is mapped, or what the next open would map. */
 	recorded = luks.vol.record.size;

@@ -3,7 +3,7 @@
 #include "unlock/unlock.h"
 #include "volume/key.h"
 
-static void refuse_unprotected_keyslots(const struct header *header)
+void key_refuse_unprotected(const struct header *header)
 {
 	for (int slot = 0; slot < MAX_KEYSLOTS; slot++) {
 		if (!header_keyslot_is_unprotected(header, slot))
@@ -28,7 +28,7 @@ struct secret key_obtain(struct luks *luks, const struct options *opt,
 		.is_moot = is_moot,
 	};
 
-	refuse_unprotected_keyslots(&luks->header);
+	key_refuse_unprotected(&luks->header);
 	return unlock(&attempt);
 }
 

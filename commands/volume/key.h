@@ -6,6 +6,7 @@
 #include "disk/luks.h"
 #include "volume/options.h"
 
+void key_refuse_unprotected(const struct header *header);
 struct secret key_obtain(struct luks *luks, const struct options *opt,
 			 bool (*is_moot)(const char *name));
 void key_unlock(struct luks *luks, const struct options *opt);

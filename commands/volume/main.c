@@ -16,6 +16,7 @@
 #include "volume/format.h"
 #include "volume/inspect.h"
 #include "volume/open.h"
+#include "volume/reencrypt.h"
 #include "volume/repair.h"
 #include "volume/resize.h"
 #include "volume/scrub.h"
@@ -35,6 +36,7 @@ static const struct command {
 	{ "resize",	RESIZE,		action_resize,	"NAME" },
 	{ "scrub",	SCRUB,		action_scrub,	"NAME" },
 	{ "repair",	REPAIR,		action_repair,	"DEVICE" },
+	{ "reencrypt",	REKEY,		action_reencrypt, "DEVICE" },
 	{ "inspect",	INSPECT,	action_inspect,	"DEVICE" },
 	{ "attach",	ATTACH,		action_attach,	"NAME DEVICE [KEY_FILE [OPTIONS]]" },
 };

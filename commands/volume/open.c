@@ -25,13 +25,8 @@ static void refuse_if_taken(const char *name)
 
 static void require_sound_journal(const struct luks *luks)
 {
-	struct replay *replay = luks->vol.replay;
-
-	if (replay->problem)
-		errx(STATUS_WRONG_DEVICE,
-		     "%s %s. Mend it with gemcrypt-volume repair, or copy its data out with gemcrypt-rescue --skip-unreadable",
-		     luks->dev.path, replay->problem);
-	if (luks->dev.readonly && !replay_is_done(replay))
+	luks_require_journal(luks);
+	if (luks->dev.readonly && !replay_is_done(luks->vol.replay))
 		errx(STATUS_WRONG_DEVICE,
 		     "%s is write-protected, and its journal has writes that must be replayed. Open a writable snapshot, or copy the data out with gemcrypt-rescue",
 		     luks->dev.path);
@@ -44,12 +39,12 @@ static uint64_t find_size(const struct luks *luks)
 	struct size size;
 
 	if (!stated)
-		errx(STATUS_WRONG_DEVICE,
+		errx(STATUS_DAMAGED,
 		     "%s has a damaged dm-integrity superblock, which gives no size. Mend it with gemcrypt-volume repair",
 		     vol->path);
 	size = luks_find_size(luks, false);
 	if (size.certainty == SIZE_GUESSED)
-		errx(STATUS_WRONG_DEVICE,
+		errx(STATUS_DAMAGED,
 		     "%s goes on past its recorded size, and nothing says how far. Give a newer header, or run gemcrypt-volume repair",
 		     vol->path);
 	luks_require_room(luks, size.bytes);

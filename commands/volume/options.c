@@ -15,12 +15,13 @@ static const char help[] =
 "       gemcrypt-volume resize [OPTION]... NAME        grow an open volume\n"
 "       gemcrypt-volume scrub [OPTION]... NAME         list the sectors that fail\n"
 "       gemcrypt-volume repair [OPTION]... DEVICE      mend its superblock or journal\n"
+"       gemcrypt-volume reencrypt [OPTION]... DEVICE   give a closed volume a new key\n"
 "       gemcrypt-volume inspect [--header FILE] DEVICE compare it with its device's size\n"
 "       gemcrypt-volume attach [--dry-run] NAME DEVICE [KEY_FILE [OPTIONS]]\n"
 "                                                      open a line of /etc/gemcrypttab\n"
 "Make and look after LUKS2 volumes that are authenticated with gemcrypt's AEADs.\n"
 "\n"
-"For format, open, resize and repair:\n"
+"For format, open, resize, repair and reencrypt:\n"
 "  -d, --key-file FILE       read the passphrase from FILE (- for standard input)\n"
 "      --keyfile-offset BYTES  skip the start of that file\n"
 "  -l, --keyfile-size BYTES  read only this much of it\n"
@@ -52,13 +53,16 @@ static const char help[] =
 "For repair:\n"
 "      --undo-file FILE      save what is overwritten in FILE\n"
 "      --undo FILE           put that back, if the volume has not changed since\n"
+"For reencrypt:\n"
+"  -S, --key-slot NUMBER     keep only this keyslot\n"
+"      --new-keyfile FILE    give it the passphrase in FILE\n"
 "\n"
 "  -h, --help, --version\n"
 "\n"
 "Exit status: 0 done, 1 failed, 2 wrong passphrase or not root,\n"
 "4 no such volume, 5 in use or already open, 6 damage was found.\n";
 
-#define WITH_A_KEY	(FORMAT | RESUME | OPEN | RESIZE | REPAIR)
+#define WITH_A_KEY	(FORMAT | RESUME | OPEN | RESIZE | REPAIR | REKEY)
 #define UNLOCKING	(WITH_A_KEY & ~FORMAT)
 #define FORMATTING	(FORMAT | RESUME)
 
@@ -74,7 +78,7 @@ void options_describe(struct command_line *line, struct options *opt)
 		{ "tries",	'T', UNLOCKING, .number = &opt->key.tries, .max = UINT32_MAX },
 		{ "key-slot",	'S', UNLOCKING & ~RESUME, .number = &opt->key.keyslot,
 		  .max = MAX_KEYSLOTS - 1 },
-		{ "ask-systemd", 0,  UNLOCKING, .on = &opt->key.ask_systemd },
+		{ "ask-systemd", 0,  UNLOCKING & ~REKEY, .on = &opt->key.ask_systemd },
 		{ "device-size", 0,  FORMATTING | RESIZE, .size = &opt->device_size,
 		  .max = INT64_MAX },
 
@@ -112,6 +116,7 @@ void options_describe(struct command_line *line, struct options *opt)
 		{ "erase",	0,   SCRUB, .on = &opt->erase },
 		{ "undo-file",	0,   REPAIR, .text = &opt->undo_file },
 		{ "undo",	0,   UNDO, .text = &opt->undo },
+		{ "new-keyfile", 0,  REKEY, .text = &opt->new_key_file },
 		{ "dry-run",	0,   ATTACH, .on = &opt->dry_run },
 		{}
 	});

@@ -18,6 +18,7 @@ enum action {
 	UNDO	= 1 << 8,	/* repair --undo */
 	INSPECT	= 1 << 9,
 	ATTACH	= 1 << 10,
+	REKEY	= 1 << 11,	/* reencrypt */
 };
 
 /* Each has the name and the unit of cryptsetup's option. Numbers are 0 if not given. */
@@ -33,7 +34,7 @@ struct options {
 	uint64_t iter_time, pbkdf_memory, pbkdf_parallel, pbkdf_force_iterations;
 
 	bool resume, erase;
-	const char *undo_file, *undo;
+	const char *undo_file, *undo, *new_key_file;
 
 	/* attach's other two fields */
 	const char *table_key, *table_options;

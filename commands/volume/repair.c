@@ -99,10 +99,7 @@ static void mend(struct repair *r)
 
 	if (r->new_journal) {
 		write_from_journal(luks, r->size);
-		r->note.under_way = true;
-		write_note(luks, &r->note);
-		device_sync(&luks->dev);
-		write_journal(luks, &r->note);
+		write_void_journal(luks, &r->note);
 	}
 	if (r->new_superblock)
 		write_superblock(luks, r->size);
@@ -111,7 +108,6 @@ static void mend(struct repair *r)
 				     luks->header.unfinished ? luks->vol.record.filled : 0);
 	if (r->note.loss)
 		warnx("data may be missing from %s: run fsck on it", luks->dev.path);
-	r->note.under_way = false;
 	if (r->new_journal)
 		write_note(luks, &r->note);
 	/* Only the exit status tells of a loss from here on, so leave no time for a kill. */
@@ -127,7 +123,7 @@ enum status action_repair(const struct options *opt)
 	bool writes_to_device;
 
 	device_claim(&r.luks.dev, opt->device, true);
-	luks_load(&r.luks, opt->header ?: opt->device);
+	luks_load_even_half_done(&r.luks, opt->header ?: opt->device);
 	key_unlock(&r.luks, opt);
 	volume_load_journal(&r.luks.vol);
 	luks_require_key_to_fit(&r.luks, r.luks.vol.record.size);

@@ -30,6 +30,12 @@ void scan_add_bad(struct scan *s, uint64_t start, uint64_t end)
 	s->bad[s->count - 1].end = end;
 }
 
+void print_damage(uint64_t start, uint64_t end, enum verdict verdict)
+{
+	printf("bytes %" PRIu64 " to %" PRIu64 ": %s\n", start, end - 1,
+	       verdict == SECTOR_FAILS ? "bad tag" : "disk error");
+}
+
 static void end_range(struct scan *s)
 {
 	struct range range = s->current;
@@ -43,8 +49,7 @@ static void end_range(struct scan *s)
 		return;
 	}
 	progress_break();
-	printf("bytes %" PRIu64 " to %" PRIu64 ": %s\n", range.start, range.end - 1,
-	       s->verdict == SECTOR_FAILS ? "bad tag" : "disk error");
+	print_damage(range.start, range.end, s->verdict);
 	fflush(stdout);
 	if (s->verdict == SECTOR_FAILS && s->erasing)
 		scan_add_bad(s, range.start, range.end);

@@ -33,6 +33,7 @@ struct scan {
 
 enum verdict scan_judge(const struct scan *s, uint64_t pos);
 void scan_add_bad(struct scan *s, uint64_t start, uint64_t end);
+void print_damage(uint64_t start, uint64_t end, enum verdict verdict);
 void scan_all(struct scan *s);
 
 #endif /* GEMCRYPT_VOLUME_SCAN_H */

@@ -38,10 +38,10 @@ int write_at(int fd, const void *buf, size_t len, uint64_t offset)
 }
 
 /* The input decides which sectors pass their tags. */
-bool segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
-		     uint64_t pos)
+enum opening segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
+			     uint64_t pos)
 {
-	return record[0] & 1;
+	return record[0] & 1 ? OPENED : NOT_OPENED;
 }
 
 static uint64_t take(size_t size)

@@ -4,9 +4,15 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
 BINARY_SIZE = 4096
 CHECKSUM = slice(448, 512)
+
+
+def metadata(image: bytes) -> Any:
+    """Return the JSON of the first copy."""
+    return json.loads(image[BINARY_SIZE:int.from_bytes(image[8:16], "big")].rstrip(b"\0"))
 
 
 def edit(path: str | Path, field: str, value: object) -> None:

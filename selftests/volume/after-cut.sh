@@ -34,6 +34,10 @@ after_cut() {
 		repair || equal $? 6
 		open
 		;;
+	reencrypt)
+		reencrypt
+		open
+		;;
 	esac
 	whole
 }

@@ -191,7 +191,7 @@ damage_under_an_open_volume() {
 	open
 	flip $((SUPERBLOCK + 9))
 	fails 6 "wrong layout.*cannot be checked" volume scrub data
-	fails 4 "wrong layout" resize
+	fails 6 "wrong layout" resize
 	flip $((SUPERBLOCK + 9))
 	whole
 
@@ -225,7 +225,7 @@ end_of_the_superblock() {
 	small_volume 2
 	close
 	failing $((SUPERBLOCK + 1536))
-	fails 4 "superblock that cannot be read" open
+	fails 6 "superblock that cannot be read" open
 	fails 6 "superblock that cannot be read" volume inspect "$DEV"
 	fails 1 "a dm-integrity superblock.*cannot write to" repair
 	rescue "$DEV" - | cmp - expected
@@ -245,7 +245,7 @@ dead_disk() {
 	close
 	locate 0
 	disk $((RECORD_AT / 512)) 32
-	fails 4 "no sector of $DEV can be read" open
+	fails 6 "no sector of $DEV can be read" open
 	fails 6 "last sector cannot be read" volume inspect "$DEV"
 }
 

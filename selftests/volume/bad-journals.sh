@@ -37,7 +37,7 @@ wrong_sector_number() {
 	# Another sector of the volume, the middle of one, and one past the device's end
 	for byte in '0 \x50' '0 \x11' '4 \x01'; do
 		printf '%b' "${byte#* }" | poke $((JOURNAL + 3 * SECTION + ${byte% *}))
-		unchanged fails 4 "damaged journal" open
+		unchanged fails 6 "damaged journal" open
 		rescued 4 ADC
 		fails 6 "bytes 8192 to 12287: the journal has other data.*unknown sectors" repair
 		holds ADC
@@ -48,7 +48,7 @@ bad_copy_of_a_good_sector() {
 	crashed_late
 	poke $((JOURNAL + 3 * SECTION + 4096)) <<<flipped
 	rescued 0 ADC
-	unchanged fails 4 "an entry fails its tag" open
+	unchanged fails 6 "an entry fails its tag" open
 	repair
 	holds ADC
 }
@@ -220,7 +220,7 @@ undo_again() {
 	for ((n = 1; ; n++)); do
 		cp repaired image
 		killed_repair pwrite64 "$n" --undo undo || break
-		((n == 1)) || fails 4 "repair was cut short" open
+		((n == 1)) || fails 6 "repair was cut short" open
 		volume repair -q --undo undo image
 		cmp image before
 	done

@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Run this folder's scripts in a guest."""
+"""Run this folder's scripts in a guest, or the commands on an image file."""
 
 import shlex
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from lab import cryptsetup, docs, kernels, uml, uml_source, vm
 from shared import volumes
+from volume.folder import Folder
 from volume.inputs import DATA, KEY, PASSPHRASE
 
 HEADINGS = {
@@ -14,9 +17,16 @@ HEADINGS = {
     "upkeep": ("Start small on a large disk", "Finish a format", "Grow a volume", "Find damage",
                "Find the file", "Erase the bad sectors", "A mirror that heals itself",
                "Repair a volume that does not open", "Undo a repair"),
+    "reencrypt": ("Change the key", "Move a mounted volume"),
 }
 # Each kernel has one release of libcryptsetup.  User-Mode Linux is the newest, and the quickest.
 RELEASES = {"5.10": "2.6", "6.1": "2.6", "6.12": "2.7", "newest": "2.8", "user-mode": "2.7"}
+
+
+@pytest.fixture
+def folder():
+    with tempfile.TemporaryDirectory() as name:
+        yield Folder(Path(name))
 
 
 @pytest.fixture

@@ -157,8 +157,6 @@ other_arrays() {
 		mdadm --zero-superblock /dev/mapper/right
 	done
 
-	export LVM_SYSTEM_DIR=$WORK
-	echo "activation { udev_sync = 0 udev_rules = 0 monitoring = 0 }" >lvm.conf
 	vgcreate --physicalextentsize 256K group /dev/mapper/{left,right}
 	spoil_last_sector
 	says "erased 4096 bytes" volume scrub --erase -q left
@@ -168,12 +166,34 @@ other_arrays() {
 	fails 4 "leg of LVM's RAID" volume scrub --erase -q left
 }
 
+moving() {
+	modprobe dm-mirror
+	new_device 14
+	NEW=$DEV
+	truncate -s 14M old
+	DEV=old format
+	DEV=old open
+	vgcreate --physicalextentsize 256K group /dev/mapper/data
+	lvcreate --size 1M --zero n --name files group
+	mkfs.ext4 -q /dev/mapper/group-files
+	mount /dev/mapper/group-files /mnt
+	defer umount /mnt
+	cp /share/data /mnt
+	# shellcheck disable=SC2317 # the manual calls it
+	gemcrypt-volume() {
+		case $1 in format) DEV=$NEW format ;; open) volume "$@" "${KEY_FILE[@]}" ;; *) volume "$@" ;; esac
+	}
+	manual "Move a mounted volume"
+	fails 4 inactive volume status data
+	dd if=/mnt/data iflag=direct bs=4K status=none | cmp - /share/data
+}
+
 # cryptsetup leaves this on Linux 5.11 and later.
 newer_superblock() {
 	filled 2
 	printf '\x05' | poke $((SUPERBLOCK + 8))
 	printf '\x18' | poke $((SUPERBLOCK + 24))
-	[[ $(uname -r) != 5.10.* ]] || fails 4 "too new for this kernel.*repair" open
+	[[ $(uname -r) != 5.10.* ]] || fails 6 "too new for this kernel.*repair" open
 	repair
 	open
 	whole
@@ -191,6 +211,8 @@ golden() {
 	done
 }
 
+export LVM_SYSTEM_DIR=$WORK
+echo "activation { udev_sync = 0 udev_rules = 0 monitoring = 0 polling_interval = 0 }" >lvm.conf
 keyctl new_session >/dev/null
 check "the manual's commands" from_manual
 check "stock cryptsetup cannot open a volume, but can add a token and close it" \
@@ -199,6 +221,7 @@ check "without the module nothing is written or left mapped" without_module
 check "resize, repair, inspect and scrub" upkeep
 check "a mirror heals itself, and is never erased" mirror
 check "no other kind of array is erased either" other_arrays
+check "pvmove takes a mounted volume to a new key" moving
 check "after repair, this kernel takes the superblock" newer_superblock
 check "the golden volumes open" golden
 finish

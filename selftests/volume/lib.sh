@@ -41,6 +41,10 @@ repair() {
 	volume repair -q "${KEY_FILE[@]}" "$@" "$DEV"
 }
 
+reencrypt() {
+	volume reencrypt -q "${KEY_FILE[@]}" "$@" "$DEV"
+}
+
 rescue() {
 	"${VOLUME%/*}/gemcrypt-rescue" "${KEY_FILE[@]}" "$@"
 }

@@ -81,9 +81,26 @@ repairing() {
 	stop_logging repair
 }
 
+# Writes wait in the journal, whose two sections reencrypt then goes around several times.
+reencrypting() {
+	new_device 28
+	format --device-size 600K
+	truncate -s 2200K image
+	losetup --set-capacity "$LOOP"
+	open
+	store_everywhere
+	dd if=image of=journal bs=4K skip=257 count=50 status=none
+	close
+	poke "$JOURNAL" <journal
+	start_logging reencrypt
+	reencrypt
+	stop_logging reencrypt
+}
+
 check format formatting
 check resize growing resize
 check "resize of nc1disk" growing nc1disk --cipher nc1disk
 check "scrub --erase" erasing
 check repair repairing
+check reencrypt reencrypting
 finish

@@ -19,6 +19,7 @@ import time
 from pathlib import Path
 
 from rescue.journal import Image
+from shared.luks import metadata
 
 STEPS = 50
 HEADER = 1 << 20
@@ -55,6 +56,7 @@ class Run:
         self.loss_is_owed = False  # a repair found one, but was stopped before it could exit
         self.repair_was_stopped = self.may_die = False
         self.headers = []
+        self.headers_are_stale = self.half_done = False
         self.fault = []  # what the next command runs under
 
         choose = self.random.choice
@@ -295,7 +297,7 @@ class Run:
 
     def open(self):
         status, output = self.command("open", *KEY, *self.detached, DISK, "data",
-                                      expect=[0, 4] if self.damaged else [0])
+                                      expect=[0, 6] if self.damaged else [0])
         self.is_open = not status
         if status:
             self.tidy_up()
@@ -329,6 +331,30 @@ class Run:
         self.loss_is_owed = not finished and (self.loss_is_owed or "may have been lost" in output)
         if finished:
             self.in_journal = set()
+
+    def reencrypt(self):
+        """Whatever stops it, rescue reads all that it did, and a second run finishes it."""
+        header = Path("header" if self.detached else "image")
+        before = metadata(header.read_bytes())["digests"]
+        status, output = self.command("reencrypt", *KEY, *self.detached, DISK,
+                                      expect=[0] + [6] * (self.damaged or self.spoiled
+                                                          or self.headers_are_stale))
+        bad = self.named(output, "bad tag")
+        self.compare(dict.fromkeys(bad, FAILS), {})
+        for sector in self.named(output, "disk error"):
+            require(self.fault, "reencrypt could not read a good disk")
+            self.allowed[sector], self.spoiled = self.may_be(sector) | {FAILS}, True
+        # Loading the header mends a copy that was left behind.
+        subprocess.run(["cryptsetup", "isLuks", header if self.detached else DISK], check=True)
+        after = metadata(header.read_bytes())
+        require(status or after["digests"] != before or self.half_done, "the key is the same")
+        self.half_done = "requirements" in after["config"]
+        require(not self.half_done or status, "reencrypt exited with 0 before it had finished")
+        if after["digests"] != before:
+            self.headers, self.most, self.in_journal = [], self.size, set()
+            self.damaged = self.repair_was_stopped = False
+        if not self.half_done and not self.headers:
+            self.back_up_header()
 
     def resize(self):
         size = min(self.size + self.random.choice([1, 9, 40, 4000]) * 4096, self.room)
@@ -410,6 +436,7 @@ class Run:
     def restore_header(self):
         with open("header" if self.detached else "image", "r+b") as file:
             file.write(self.random.choice(self.headers)[1])
+        self.headers_are_stale = True
         # After an unfinished resize, nothing may say where the volume ends.
         self.damaged |= self.most > self.size
 
@@ -439,6 +466,7 @@ class Run:
             ("pread64", "error=EIO", 60), ("pwrite64", "error=EIO", 12), ("fsync", "error=EIO", 8),
             ("pwrite64", "signal=KILL", 12), ("fsync", "signal=KILL", 8),
             ("ioctl", "signal=KILL", 40)])
+        calls *= 3 if self.log[-1] == "reencrypt" else 1
         when = self.random.randrange(1, calls) + 3 * (call == "pread64")
         again = self.random.choice(["", "", f"..{when + 1}"]) * (call == "pread64")
         self.fault = [call.lstrip("p"), "strace", "-f", "-o", "/dev/null", f"-etrace={call}",
@@ -452,11 +480,14 @@ class Run:
                  self.resize: 3, self.scrub: 2, self.erase: 1, self.damage_sector: 2,
                  self.damage_journal: 0.5, self.back_up_header: 1} if self.is_open else {
             self.open: 6, self.repair: 1, self.check_by_rescue: 1, self.damage_sector: 1,
-            self.damage_journal: 3, self.damage_superblock: 0.5, self.restore_header: 1}
+            self.damage_journal: 3, self.damage_superblock: 0.5, self.restore_header: 1,
+            self.reencrypt: 2}
+        if self.half_done:
+            steps = {self.reencrypt: 3, self.check_by_rescue: 1}
         step = self.random.choices(list(steps), list(steps.values()))[0]
         faults = [contextlib.nullcontext] * 3
         if step in (self.write, self.close, self.resize, self.scrub, self.erase, self.open,
-                    self.repair, self.check_by_rescue):
+                    self.repair, self.check_by_rescue, self.reencrypt):
             faults += [self.bad_sector] + [self.injected] * (step != self.write)
         self.log.append(step.__name__)
         self.may_die = False

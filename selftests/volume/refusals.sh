@@ -87,7 +87,7 @@ cut_short() {
 	local status=0
 
 	new_file 24
-	under "pwrite64:signal=$1:when=8" \
+	under "pwrite64:signal=$1:when=9" -P "$DEV" \
 		"$VOLUME" format -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 "$DEV" 2>log || status=$?
 	equal "$(kill -l "$status")" "$1"
 	[ "$1" = KILL ] || says "interrupted: .* is unfinished" cat log

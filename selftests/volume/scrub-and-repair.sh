@@ -87,7 +87,7 @@ lost_superblock() {
 	[ "$1" = with-record ] || drop_record
 	before=$(head -c "$DATA" "$DEV" | tail -c +$((SUPERBLOCK + 1)) | cksum)
 	head -c 4096 /dev/zero | poke "$SUPERBLOCK"
-	unchanged fails 4 "no dm-integrity superblock.*gemcrypt-volume repair" open
+	unchanged fails 6 "no dm-integrity superblock.*gemcrypt-volume repair" open
 	fails 6 "no dm-integrity superblock" volume inspect "$DEV"
 	unchanged fails 1 "will write:.*a dm-integrity superblock.*nothing was changed" \
 		volume repair "${KEY_FILE[@]}" "$DEV" <<<no
@@ -103,7 +103,7 @@ lost_superblock() {
 wrong_superblock() {
 	filled 3
 	printf '\x02' | poke $((SUPERBLOCK + 12))
-	unchanged fails 4 "the wrong layout" open
+	unchanged fails 6 "the wrong layout" open
 	repair
 	open
 	whole
@@ -127,7 +127,7 @@ clean_journal() {
 	filled 3
 	head -c 512 /dev/zero | poke $((JOURNAL + 512))
 	cp image damaged
-	unchanged fails 4 "damaged journal.*gemcrypt-volume repair.*gemcrypt-rescue" open
+	unchanged fails 6 "damaged journal.*gemcrypt-volume repair.*gemcrypt-rescue" open
 	nothing_mapped
 	rm -f repair.undo
 	manual "Repair a volume that does not open"
@@ -166,7 +166,7 @@ damaged_journal() {
 
 	echo "D's data, with its stamps intact, and its place failing too: B is all there is"
 	poke $((JOURNAL + 3 * SECTION + 4096)) <<<flipped
-	unchanged fails 4 "an entry fails its tag" open
+	unchanged fails 6 "an entry fails its tag" open
 	zero $((DATA + 2 * 4096))
 	fails 6 "bytes 8192 to 12287: the last write is lost" repair
 	holds -B-
@@ -182,7 +182,7 @@ unreadable_journal() {
 	LOOP=$(losetup --find --show image)
 	defer losetup --detach "$LOOP"
 	disk $((JOURNAL / 512 + 100)) 1
-	fails 4 "journal that cannot be read" open
+	fails 6 "journal that cannot be read" open
 	fails 1 "cannot write to" repair
 	disk 8 0
 	repair

@@ -47,12 +47,12 @@ damaged_first_sector() {
 
 no_mark_and_room_left() {
 	MARK=no grown --device-size 1M
-	unchanged fails 4 "nothing says how far.*repair" open
+	unchanged fails 6 "nothing says how far.*repair" open
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
 
 	locate 256
 	disk $((DATA_AT / 512)) 1
-	fails 4 "size is unknown" repair
+	fails 6 "size is unknown" repair
 	disk 8 0
 	fails 6 "Nothing gives the size.*a size of 1048576" repair
 	open
@@ -63,7 +63,7 @@ unreadable_beyond_the_record() {
 	MARK=no grown
 	locate 64
 	disk $((RECORD_AT / 512)) 200
-	fails 4 "size is unknown" open
+	fails 6 "size is unknown" open
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
 }
 
@@ -81,7 +81,7 @@ unreadable_mark() {
 	poke 0 <old
 	poke "$RECORD_AT" <mark
 	disk $((RECORD_AT / 512)) 1
-	fails 4 "size is unknown" repair
+	fails 6 "size is unknown" repair
 	disk 8 0
 	open
 	equal "$(size)" $((256 << 10))
@@ -177,13 +177,13 @@ header_in_use() {
 }
 
 interrupted_format() {
-	fails 137 "" under "pwrite64:signal=KILL:when=$1" \
+	fails 137 "" under "pwrite64:signal=KILL:when=$1" -P "$DEV" \
 		"$VOLUME" format -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 "${@:2}" "$DEV"
 }
 
 relabelled() {
 	new_file 4
-	interrupted_format 7
+	interrupted_format 8
 	cryptsetup config --label mine --subsystem theirs "$DEV"
 	fails 4 "was cut short" open
 	fails 6 "only partly formatted" volume inspect "$DEV"
@@ -208,11 +208,11 @@ same_key() {
 	close
 
 	cp before image
-	fails 143 "has no header yet" under pwrite64:signal=TERM:when=1 \
+	fails 143 "has no header yet" under pwrite64:signal=TERM:when=1 -P "$DEV" \
 		"$VOLUME" format -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 \
 		--volume-key-file /share/key "$DEV"
 	cp before image
-	interrupted_format 8 --volume-key-file /share/key
+	interrupted_format 9 --volume-key-file /share/key
 	format --resume
 	open
 	whole
@@ -223,7 +223,7 @@ unbound_keyslot() {
 	drop_record
 	printf unbound >other
 	cryptsetup luksAddKey -q --unbound --key-size 256 --key-slot 1 "${CHEAP[@]}" "$DEV" other
-	unchanged fails 2 "keyslot 1 does not hold the key" \
+	unchanged fails 2 "no keyslot 1 for the volume's key" \
 		volume attach data "$DEV" "$WORK/other" key-slot=1,headless
 
 	keyctl new_session

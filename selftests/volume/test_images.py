@@ -6,57 +6,17 @@ import fcntl
 import lzma
 import os
 import pty
-import shutil
 import struct
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
 from lab.host import tool
 from model import aead
-from rescue.journal import Image
 from rescue.rescue_desk import NOBODY
-from shared import golden, luks, volumes
+from shared import golden, luks
+from volume.folder import FORMAT, HEADER, places
 from volume.inputs import KEY
-
-HEADER = 1 << 20
-FORMAT = ("gemcrypt-volume format -q --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --offset 2048 "
-          "--key-file key --volume-key-file key")
-
-
-class Folder:
-    def __init__(self, path):
-        self.path, self.image = path, path / "image"
-        for name in ("gemcrypt-volume", "gemcrypt-rescue"):
-            shutil.copy(volumes.tools() / name, path)
-        (path / "key").write_bytes(KEY)
-        self.image.touch()
-        for file in (path, *path.iterdir()):
-            file.chmod(0o777)
-
-    def run(self, command, status=0, prefix=(), **options):
-        done = subprocess.run([*prefix, *f"./{command}".split()], cwd=self.path, check=False,
-                              **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
-                              **NOBODY)
-        assert done.returncode == status, done.stderr
-        return done
-
-
-@pytest.fixture
-def folder():
-    with tempfile.TemporaryDirectory() as name:
-        yield Folder(Path(name))
-
-
-def stored(image, number, size, record_size):
-    """Return a sector of the image, and its record."""
-    per_run = (16 << 20) // size
-    records = -(-per_run * record_size // 4096) * 4096
-    start = Image(image, HEADER).journal.stop + number // per_run * (records + (16 << 20))
-    at = start + number % per_run * record_size
-    return (image[start + records + number % per_run * size:][:size], image[at:at + record_size])
 
 
 @pytest.mark.quick
@@ -72,7 +32,7 @@ def test_format_writes_what_the_model_does(folder, name, size):
     image, end, nonces = folder.image.read_bytes(), len(plaintext) // size, set()
     # The edges of a batch and of a run of tags, and after the last sector the end mark
     for number in (0, 1, (8 << 20) // size + 1, (16 << 20) // size, end - 1, end):
-        data, record = stored(image, number, size, algorithm.tag_size + algorithm.nonce_size)
+        data, record = (image[place] for place in places(image, number))
         nonce = record[algorithm.tag_size:]
         aad = struct.pack("<Q", number * size // 512 + (number == end) * 2**54) + nonce
         sealed = aead.seal(name, KEY, nonce, aad, bytes(size))

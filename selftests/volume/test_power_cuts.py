@@ -27,7 +27,7 @@ def writes(log):
         at += unit + size
 
 
-def cuts(image, log):
+def cuts(image, log, unit):
     """Yield the disk after each write, and with a random part of what had not been flushed."""
     choose = random.Random(7).random
     image, flushed, cached = bytearray(image), image, []
@@ -37,7 +37,7 @@ def cuts(image, log):
         if not data:
             continue
         image[offset:offset + len(data)] = data
-        cached += [(offset + at, data[at:at + 4096]) for at in range(0, len(data), 4096)]
+        cached += [(offset + at, data[at:at + unit]) for at in range(0, len(data), unit)]
         torn = bytearray(flushed)
         for at, block in cached:
             if choose() < 0.5:
@@ -60,6 +60,9 @@ def judge(name, image, expected):
         # Unless it says that it is unfinished, it must be whole.
         assert (b"cut short" in done.stderr or done.returncode == 1
                 or (done.returncode, done.stdout) == (0, expected)), done.stderr
+    elif name == "reencrypt":
+        assert (done.returncode, done.stdout) == (0, expected), done.stderr
+        return len(expected), b"reencrypt-v1" in image.read_bytes()[:1 << 15], done.stderr
     elif name == "erase" or done.returncode == 0:
         assert done.stdout == expected
     return len(done.stdout), done.returncode, done.stderr.count(b"\n") > 0
@@ -70,15 +73,16 @@ def judge(name, image, expected):
 def test_power_cuts(run, tmp_path, series, each):
     run(series, "./logged.sh")
     (tmp_path / "cuts").mkdir()
-    for name in ("format", "resize", "nc1disk", "erase", "repair"):
+    for name in ("format", "resize", "nc1disk", "erase", "repair", "reencrypt"):
         before, log, expected = ((tmp_path / f"{name}.{kind}").read_bytes()
                                  for kind in ("img", "log", "plaintext"))
         seen = {}
-        for number, (image, _) in enumerate(itertools.groupby(cuts(before, log))):
+        images = cuts(before, log, 512 if name == "reencrypt" else 4096)
+        for number, (image, _) in enumerate(itertools.groupby(images)):
             (cut := tmp_path / "cut").write_bytes(image)
             outcome = judge(name, cut, expected)
             seen[outcome] = seen.get(outcome, 0) + 1
-            if seen[outcome] <= each or number % 16 == 8:
+            if seen[outcome] <= each or number % 16 == 8 or name == "reencrypt":
                 cut.rename(tmp_path / f"cuts/{name}-{number}")
                 (tmp_path / f"cuts/{name}-{number}.size").write_text(str(outcome[0]))
         print(name, seen)

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <pthread.h>
+#include <stdio.h>
+
+#include "disk/reader.h"
+#include "disk/writer.h"
+#include "util/io.h"
+#include "util/progress.h"
+#include "util/signals.h"
+#include "volume/convert.h"
+#include "volume/scan.h"
+
+/* More than this, or half of the volume, is no bad sector but a disk that has stopped reading. */
+#define MOST_UNREADABLE	(64 << 20)
+
+struct damage {
+	uint64_t start, end;
+	enum verdict verdict;
+};
+
+/* A trip over a part of the volume. One thread reads and seals, while the other writes. */
+struct trip {
+	struct conversion *c;
+	struct reader *reader;
+	struct batch *batch;
+	int error;		/* that no sector is to blame for */
+};
+
+static void note_damage(struct conversion *c, uint64_t pos, const struct extent *extent)
+{
+	if (!c->count || c->damage[c->count - 1].end != pos ||
+	    c->damage[c->count - 1].verdict != extent->verdict) {
+		c->damage = array_grow(c->damage, c->count, sizeof(*c->damage));
+		c->damage[c->count++] = (struct damage){ pos, .verdict = extent->verdict };
+	}
+	c->damage[c->count - 1].end = pos + extent->size;
+	if (extent->verdict == SECTOR_UNREADABLE)
+		c->unreadable += extent->size;
+}
+
+/* Seal the batch's sectors that pass under the old key anew, and keep all others as they are. */
+static void *reseal(void *argument)
+{
+	struct trip *trip = argument;
+	struct batch *batch = trip->batch;
+	const struct segment *seg = batch->luks->seg;
+	size_t size = seg->sector_size, record_size = batch->luks->vol.integrity->layout.record_size;
+	uint64_t start = batch->block * size, end = start + batch->count * size;
+	struct extent extent;
+
+	for (uint64_t pos = start; pos < end; pos += extent.size) {
+		size_t i = (pos - start) / size;
+
+		extent = reader_read(trip->reader, pos, end);
+		memset(batch->keep + i, !extent.under_old_key, extent.size / size);
+		if (extent.under_old_key)
+			segment_seal(seg, batch->data + i * size, batch->records + i * record_size,
+				     extent.data, pos, extent.size / size);
+		if (extent.verdict != SECTOR_PASSES)
+			note_damage(trip->c, pos, &extent);
+		if (extent.verdict == SECTOR_UNREADABLE && !is_bad_sector(extent.error))
+			trip->error = extent.error;
+	}
+	return NULL;
+}
+
+_Noreturn void conversion_stop(const struct conversion *c, const char *why)
+{
+	progress_break();
+	write_sync(c->luks);
+	warnx("%s", why);
+	errx(STATUS_FAILED,
+	     "the reencryption of %s is unfinished: run this again to go on. gemcrypt-rescue can read it meanwhile",
+	     c->luks->dev.path);
+}
+
+static void check(const struct trip *trip, int write_error)
+{
+	const struct conversion *c = trip->c;
+
+	if (write_error)
+		conversion_stop(c, text("a write failed (%s)", strerror(write_error)));
+	if (trip->error)
+		conversion_stop(c, text("a read failed (%s)", strerror(trip->error)));
+	if (c->unreadable > min_u64(MOST_UNREADABLE, c->size / 2))
+		conversion_stop(c, "so much cannot be read that the disk seems to be failing");
+	if (signals_are_waiting())
+		conversion_stop(c, "interrupted");
+}
+
+static void convert_range(struct conversion *c, struct batch *batches[2], uint64_t pos,
+			  uint64_t end, bool show)
+{
+	struct trip trip = { c, reader_new(&c->luks->vol), .batch = batches[0] };
+	uint64_t stride = log_batch_size(&c->log);
+
+	pos = batch_place(trip.batch, pos, min_u64(pos + stride, end));
+	reseal(&trip);
+	check(&trip, 0);
+	for (int turn = 1; trip.batch->count; turn++) {
+		const struct batch *ready = trip.batch;
+		uint64_t done = pos;
+		pthread_t thread;
+		int error;
+
+		trip.batch = batches[turn % 2];
+		pos = batch_place(trip.batch, pos, min_u64(pos + stride, end));
+		errno = pthread_create(&thread, NULL, reseal, &trip);
+		if (errno)
+			die_errno("cannot start a thread");
+		error = log_write(&c->log, ready);
+		pthread_join(thread, NULL);
+		if (show)
+			progress_update(done);
+		check(&trip, error);
+	}
+	free(trip.reader);
+}
+
+/*
+ * Put every sector that can be read under the new key. The journal must be empty. What fails is
+ * about to be lost for good, so it gets a second try at the end. Then it is listed.
+ */
+void conversion_run(struct conversion *c)
+{
+	struct batch *batches[2] = { batch_new(c->luks), batch_new(c->luks) };
+	struct damage *first;
+	size_t count;
+
+	log_start(&c->log, c->luks);
+	progress_start(c->size);
+	convert_range(c, batches, 0, c->size, true);
+	progress_break();
+
+	first = c->damage;
+	count = c->count;
+	c->damage = NULL;
+	c->count = 0;
+	c->unreadable = 0;
+	for (size_t i = 0; i < count; i++)
+		convert_range(c, batches, first[i].start, first[i].end, false);
+	free(first);
+	free(batches[0]);
+	free(batches[1]);
+	free(c->log.bytes);
+	device_sync(&c->luks->dev);
+
+	for (size_t i = 0; i < c->count; i++)
+		print_damage(c->damage[i].start, c->damage[i].end, c->damage[i].verdict);
+	if (fflush(stdout) || ferror(stdout))
+		conversion_stop(c, "cannot write the list of the sectors that fail");
+}
+
+/*
+ * The old key would still decrypt most of a sector that only fails its tag, and all of one that
+ * the disk returns some day. Without its nonce, it decrypts neither.
+ */
+void conversion_blank_damage(const struct conversion *c)
+{
+	size_t size = c->luks->seg->sector_size;
+
+	for (const struct damage *each = c->damage; each < c->damage + c->count; each++) {
+		int error = write_blank_records(c->luks, each->start / size, each->end / size);
+
+		if (error == EINTR)
+			conversion_stop(c, "interrupted");
+		if (error)
+			warnx("cannot erase the nonces from byte %" PRIu64 " on: %s", each->start,
+			      strerror(error));
+	}
+}
