@@ -58,22 +58,31 @@ void signatures_erase(const char *path, int fd)
 	probe_free(probe);
 }
 
-/* Return whether there is a LUKS header, and its @type and @uuid. This never mends one. */
-bool signatures_find_luks(const char *path, int fd, const char **type, const char **uuid)
+static const char *value_of(blkid_probe probe, const char *name)
 {
-	blkid_probe probe = probe_new(path, fd, O_RDONLY);
-	bool found;
+	const char *value;
 
-	blkid_probe_enable_partitions(probe, 0);
-	blkid_probe_set_superblocks_flags(probe, BLKID_SUBLKS_UUID | BLKID_SUBLKS_VERSION);
+	return blkid_probe_lookup_value(probe, name, &value, NULL) ? "" : text("%s", value);
+}
+
+/* Return false if no LUKS header can be read there. Unlike loading one, this never mends it. */
+bool signatures_find_luks(const char *path, struct luks_signature *found)
+{
+	blkid_probe probe = blkid_new_probe_from_filename(path);
+	bool is_luks;
+
+	if (!probe)
+		return false;
+	blkid_probe_set_superblocks_flags(probe, BLKID_SUBLKS_UUID | BLKID_SUBLKS_VERSION |
+					  BLKID_SUBLKS_LABEL);
 	blkid_probe_filter_superblocks_type(probe, BLKID_FLTR_ONLYIN,
 					    (char *[]){ "crypto_LUKS", NULL });
-	found = !blkid_do_probe(probe) && !blkid_probe_lookup_value(probe, "VERSION", type, NULL) &&
-		!blkid_probe_lookup_value(probe, "UUID", uuid, NULL);
-	if (found) {
-		*type = text("LUKS%s", *type);
-		*uuid = text("%s", *uuid);
-	}
-	probe_free(probe);
-	return found;
+	is_luks = !blkid_do_probe(probe);
+	*found = (struct luks_signature){
+		.type = text("LUKS%s", value_of(probe, "VERSION")),
+		.uuid = value_of(probe, "UUID"),
+		.label = value_of(probe, "LABEL"),
+	};
+	blkid_free_probe(probe);
+	return is_luks;
 }

@@ -5,8 +5,12 @@
 
 #include "util/base.h"
 
+struct luks_signature {
+	const char *type, *uuid, *label;
+};
+
 void signatures_list(const char *path, int fd);
 void signatures_erase(const char *path, int fd);
-bool signatures_find_luks(const char *path, int fd, const char **type, const char **uuid);
+bool signatures_find_luks(const char *path, struct luks_signature *found);
 
 #endif /* GEMCRYPT_DISK_SIGNATURES_H */

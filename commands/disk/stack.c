@@ -210,24 +210,60 @@ uint64_t storage_write_mark(int fd)
 	return fstat(fd, &st) ? 0 : write_mark(&st);
 }
 
-/*
- * Return the next device-mapper device, counting by minor number from *@from, whose UUID starts
- * with @prefix, or 0. This needs no root, and does not load device-mapper.
- */
-dev_t storage_next_mapping(const char *prefix, unsigned int *from)
+static struct devices find_devices(bool (*wanted)(dev_t dev, const char *), const char *argument)
+{
+	struct devices found = {};
+	glob_t paths;
+	dev_t dev;
+
+	if (glob("/sys/class/block/*/dev", 0, NULL, &paths))
+		return found;
+	for (size_t i = 0; i < paths.gl_pathc; i++) {
+		if (!read_number(paths.gl_pathv[i], &dev) || !wanted(dev, argument))
+			continue;
+		found.numbers = array_grow(found.numbers, found.count, sizeof(dev));
+		found.numbers[found.count++] = dev;
+	}
+	globfree(&paths);
+	return found;
+}
+
+static bool has_uuid(dev_t dev, const char *prefix)
 {
 	char path[PATH_MAX], uuid[PATH_MAX];
-	dev_t found = 0, dev;
-	glob_t paths;
 
-	if (glob("/sys/block/dm-*/dev", 0, NULL, &paths))
-		return 0;
-	for (size_t i = 0; i < paths.gl_pathc; i++)
-		if (read_number(paths.gl_pathv[i], &dev) && minor(dev) >= *from &&
-		    (!found || minor(dev) < minor(found)) &&
-		    read_line(sysfs_path(path, dev, "dm/uuid"), uuid) && starts_with(uuid, prefix))
-			found = dev;
-	globfree(&paths);
-	*from = minor(found) + 1;
-	return found;
+	return read_line(sysfs_path(path, dev, "dm/uuid"), uuid) && starts_with(uuid, prefix);
+}
+
+/* Those whose UUIDs start with @prefix. This needs no root, and does not load device-mapper. */
+struct devices storage_find_mappings(const char *prefix)
+{
+	return find_devices(has_uuid, prefix);
+}
+
+/* Reading such a device waits until it is resumed. */
+bool storage_is_suspended(dev_t dev)
+{
+	char path[PATH_MAX], line[PATH_MAX];
+
+	return read_line(sysfs_path(path, dev, "dm/suspended"), line) && !strcmp(line, "1");
+}
+
+static bool is_on_top(dev_t dev, const char *unused)
+{
+	char path[PATH_MAX], line[PATH_MAX];
+	glob_t holders;
+
+	if (!glob(sysfs_path(path, dev, "holders/*"), 0, NULL, &holders)) {
+		globfree(&holders);
+		return false;
+	}
+	return read_line(sysfs_path(path, dev, "size"), line) && strcmp(line, "0") &&
+	       !storage_is_suspended(dev);
+}
+
+/* The block devices that no other is built on, but for those that are empty or suspended */
+struct devices storage_find_top_devices(void)
+{
+	return find_devices(is_on_top, NULL);
 }

@@ -14,6 +14,14 @@ bool storage_rests_on(const struct stat *upper, const struct stat *lower);
 bool storage_overlaps(const struct stat *a, const struct stat *b);
 bool storage_is_looped(const struct stat *st);
 uint64_t storage_write_mark(int fd);
-dev_t storage_next_mapping(const char *prefix, unsigned int *from);
+
+struct devices {
+	dev_t *numbers;
+	size_t count;
+};
+
+bool storage_is_suspended(dev_t dev);
+struct devices storage_find_mappings(const char *prefix);
+struct devices storage_find_top_devices(void);
 
 #endif /* GEMCRYPT_DISK_STACK_H */

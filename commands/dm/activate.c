@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "dm/activate.h"
+#include "dm/kernel_log.h"
 #include "dm/module.h"
 
 static const struct {
@@ -106,7 +107,7 @@ void activate(const struct luks *luks, const char *name, uint32_t flags, uint64_
 				     luks->seg->sector_size));
 	check_loaded(error ?: mapping_resume(tags_name, CRYPT_ACTIVATE_PRIVATE), "integrity");
 
-	mapping_create(name, mapping_uuid(uuid, "LUKS2", name));
+	kernel_log_mark(mapping_create(name, mapping_uuid(uuid, "LUKS2", name)), uuid, LOG_OPENED);
 	error = prepare_new_crypt(luks, name, flags, size, tags);
 	/* A hint about speed must not keep a machine from booting its older kernel. */
 	if (error == EINVAL && flags & CRYPT_ACTIVATE_HIGH_PRIORITY) {

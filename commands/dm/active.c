@@ -4,6 +4,7 @@
 #include <sys/sysmacros.h>
 
 #include "disk/journal.h"
+#include "disk/stack.h"
 #include "dm/active.h"
 
 /* A volume from the dmsetup recipe has no UUID, and is its maker's to take apart. */
@@ -68,7 +69,10 @@ const char *active_load_layout(const struct active *active, const struct device 
 	return NULL;
 }
 
-/* Return false unless @crypt is a LUKS2 volume with one of our ciphers, and with tags. */
+/*
+ * Return false unless @crypt is a LUKS2 volume with one of our ciphers, and with tags. Any other
+ * LUKS volume still gets its spec, and the device under it.
+ */
 bool active_parse(struct active *active, const struct mapping *crypt)
 {
 	struct cipher *cipher = &active->cipher;
@@ -83,9 +87,10 @@ bool active_parse(struct active *active, const struct mapping *crypt)
 		return false;
 	active->spec = text("%s", spec);
 	active->rest = text("%s", crypt->table + rest);
+	active->device = makedev(maj, min);
 	return !cipher_parse(cipher, spec, NULL) && cipher->algorithm &&
 	       (cipher->hmac || (cipher->algorithm->tag_size && cipher->iv_mode == IV_RANDOM)) &&
-	       mapping_find(&active->tags, NULL, makedev(maj, min)) && parse_tags(active);
+	       mapping_find(&active->tags, NULL, active->device) && parse_tags(active);
 }
 
 /* This frees @crypt's table. */
@@ -109,6 +114,29 @@ void active_find(struct active *active, const char *name)
 	if (!mapping_find(&crypt, name, 0))
 		errx(STATUS_WRONG_DEVICE, "%s is not open", name);
 	active_parse_or_die(active, &crypt);
+}
+
+/* Whether the volume's device is the one at @path, or a loop device over that file */
+bool active_lies_on(const struct active *active, const char *path)
+{
+	struct stat under = { .st_mode = S_IFBLK, .st_rdev = active->device }, given;
+
+	return !stat(path, &given) && storage_rests_on(&under, &given) &&
+	       storage_rests_on(&given, &under);
+}
+
+/* Look up an open volume by its device's @number. The result is as active_parse()'s. */
+bool active_by_number(struct active *active, dev_t number)
+{
+	struct mapping crypt;
+	bool ours;
+
+	*active = (struct active){};
+	if (!mapping_find(&crypt, NULL, number))
+		return false;
+	ours = active_parse(active, &crypt);
+	crypt_safe_free(crypt.table);
+	return ours;
 }
 
 /* Exit if the kernel has given up on the volume. */

@@ -23,6 +23,8 @@ const char *active_load_layout(const struct active *active, const struct device 
 bool active_parse(struct active *active, const struct mapping *crypt);
 void active_parse_or_die(struct active *active, struct mapping *crypt);
 void active_find(struct active *active, const char *name);
+bool active_lies_on(const struct active *active, const char *path);
+bool active_by_number(struct active *active, dev_t number);
 void active_require_life(const struct active *active);
 
 #endif /* GEMCRYPT_DM_ACTIVE_H */

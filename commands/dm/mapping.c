@@ -3,24 +3,46 @@
 #include <assert.h>
 #include <fcntl.h>
 #include <libdevmapper.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "dm/mapping.h"
 #include "util/io.h"
 #include "util/signals.h"
+#include "util/start.h"
 
 #define UDEV_HIDDEN	(DM_UDEV_DISABLE_SUBSYSTEM_RULES_FLAG | DM_UDEV_DISABLE_DISK_RULES_FLAG | \
 			 DM_UDEV_DISABLE_OTHER_RULES_FLAG)
 #define MAX_PROVISIONAL	2
+#define FIRST_IPC_NAMESPACE	0xefffffff	/* its inode, in every kernel */
 #define SAMPLES		16
 
 static const char *provisional[MAX_PROVISIONAL];	/* each lies on the one before */
 static size_t count;
 
 /* Our callers' messages say more than "ioctl failed". */
-static void log_nothing(int level, const char *file, int line, int error, const char *format, ...)
+static void log_if_debugging(int level, const char *file, int line, int error, const char *format,
+			     ...)
 {
+	va_list args;
+
+	if (!program_is_debugging())
+		return;
+	va_start(args, format);
+	fputs("# ", stderr);
+	vfprintf(stderr, format, args);
+	fputc('\n', stderr);
+	va_end(args);
+}
+
+/* udev says that it is done through a semaphore, which another IPC namespace never sees change. */
+static bool udev_can_answer(void)
+{
+	struct stat namespace;
+
+	return stat("/proc/self/ns/ipc", &namespace) || namespace.st_ino == FIRST_IPC_NAMESPACE;
 }
 
 static struct dm_task *task_new(int type, const char *name)
@@ -30,7 +52,9 @@ static struct dm_task *task_new(int type, const char *name)
 	if (geteuid())
 		errx(STATUS_DENIED, "this needs root");
 	/* libcryptsetup resets this whenever it has used the library. */
-	dm_log_with_errno_init(log_nothing);
+	dm_log_with_errno_init(log_if_debugging);
+	if (!udev_can_answer())
+		dm_udev_set_sync_support(0);
 	/* Otherwise it refuses to look at a device with an unusual name or UUID. */
 	dm_set_name_mangling_mode(DM_STRING_MANGLING_NONE);
 	task = dm_task_create(type);
@@ -206,6 +230,27 @@ int mapping_remove(const char *name)
 
 	dm_task_retry_remove(task);
 	return task_finish_with_udev(task, 0);
+}
+
+/* Have the kernel remove it once nobody has it open. Return 0 or an errno. */
+int mapping_remove_later(const char *name)
+{
+	struct dm_task *task = task_new(DM_DEVICE_REMOVE, name);
+
+	dm_task_deferred_remove(task);
+	return task_finish_with_udev(task, 0);
+}
+
+/* The LUKS header's UUID, from a device's that mapping_uuid() could have made, or else "" */
+const char *mapping_luks_uuid(const struct mapping *map)
+{
+	char digits[33];
+
+	if (sscanf(map->uuid, "CRYPT-LUKS%*1[12]-%32[0-9a-fA-F]", digits) != 1 ||
+	    strlen(digits) != 32)
+		return "";
+	return text("%.8s-%.4s-%.4s-%.4s-%s", digits, digits + 8, digits + 12, digits + 16,
+		    digits + 20);
 }
 
 /* Look a device up by @name, or if that is NULL by @number. */

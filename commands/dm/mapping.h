@@ -38,6 +38,8 @@ void mappings_keep(void);
 void mappings_undo(void);
 bool mapping_stays_in_use(const char *name);
 int mapping_remove(const char *name);
+int mapping_remove_later(const char *name);
+const char *mapping_luks_uuid(const struct mapping *map);
 bool mapping_find(struct mapping *map, const char *name, dev_t number);
 
 #endif /* GEMCRYPT_DM_MAPPING_H */

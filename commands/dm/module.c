@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "dm/module.h"
+#include "util/spawn.h"
 
 #define MODULE_IN_SYSFS	"/sys/module/gemcrypt"
 
@@ -25,11 +24,9 @@ void module_require(const struct cipher *cipher)
 {
 	const char *name = cipher_bare_name(cipher->algorithm);
 	char *const argv[] = { "/sbin/modprobe", "-q", text("crypto-%s", name), NULL };
-	pid_t child;
 
-	if (access(MODULE_IN_SYSFS, F_OK) &&
-	    !posix_spawn(&child, argv[0], NULL, NULL, argv, environ))
-		waitpid(child, NULL, 0);
+	if (access(MODULE_IN_SYSFS, F_OK))
+		free(spawn_output(argv));
 	if (access(MODULE_IN_SYSFS, F_OK))
 		module_lacks(name);
 }

@@ -6,11 +6,14 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "dm/reload.h"
 #include "util/signals.h"
+
+#define IOPRIO_WHO_PROCESS	1	/* older kernels' headers lack it */
 
 /* Whether a reload was cut short all the same. luksSuspend always suspends dm-crypt. */
 bool reload_is_unfinished(const struct active *active)
@@ -36,6 +39,8 @@ static enum status swap_tables(const struct active *active, const struct device 
 	bool safe = false;
 
 	mlockall(MCL_CURRENT | MCL_FUTURE);
+	/* Everybody waits for us now, so a scrub's idle priority must not apply. */
+	syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, 0);
 	prctl(PR_SET_IO_FLUSHER, 1, 0, 0, 0);
 	error = mapping_prepare(tags->name, tags->readonly ? CRYPT_ACTIVATE_READONLY : 0,
 				growth ? growth->size : tags->size, "integrity", tags->table) ?:

@@ -2,6 +2,7 @@
 
 #include "disk/segment.h"
 #include "rescue/options.h"
+#include "util/start.h"
 
 static const char help[] =
 "Usage: gemcrypt-rescue [OPTION]... VOLUME OUTPUT\n"
@@ -21,6 +22,7 @@ static const char help[] =
 "      --force               overwrite OUTPUT if it exists\n"
 "      --resume[=BYTE]       finish an OUTPUT that the same command left incomplete\n"
 "      --verify              check every sector's tag, and write nothing\n"
+"      --debug               show what libcryptsetup does\n"
 "  -h, --help, --version\n"
 "\n"
 "A volume with no header takes the options that cryptsetup opened it with:\n"
@@ -40,6 +42,7 @@ static void read_options(struct command_line *line, struct options *opt, int arg
 {
 	uint64_t *key_size = &opt->key.key_size;
 	const char *type = "luks";
+	bool debug = false;
 
 	*opt = (struct options){ .length = TO_THE_END, .resume_at = TO_THE_END };
 	key_options_add(line, &opt->key, 0);
@@ -51,6 +54,7 @@ static void read_options(struct command_line *line, struct options *opt, int arg
 		{ "force",	0,   .on = &opt->force },
 		{ "resume",	0,   .on = &opt->resume, .size = &opt->resume_at,
 		  .max = INT64_MAX },
+		{ "debug",	0,   .on = &debug },
 		{ "verify",	0,   .on = &opt->verify },
 		{ "key-size",	's', .number = key_size, .max = INT32_MAX },
 		{ "type",	'M', .text = &type },
@@ -66,6 +70,8 @@ static void read_options(struct command_line *line, struct options *opt, int arg
 		{}
 	});
 	options_read(line, argc, argv);
+	if (debug)
+		program_debug();
 
 	opt->plain = !strcmp(type, "plain");
 	if (!opt->plain && strcmp(type, "luks") && strcmp(type, "luks2"))

@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "unlock/ask.h"
 #include "unlock/keyring.h"
+#include "util/spawn.h"
 
 #define CACHE_SECONDS	150	/* as systemd's */
 #define POLL_MS		100
@@ -89,17 +89,10 @@ static pid_t prompt_start(const struct question *question, const char *name, int
 		text("--id=%s", question->id), prompt, NULL
 	};
 	char *const *argv = askpass[0] ? askpass : systemd;
-	posix_spawn_file_actions_t actions;
-	int ends[2];
-	pid_t child;
+	pid_t child = spawn_reading(argv, false, output);
 
-	if (pipe2(ends, O_CLOEXEC) || posix_spawn_file_actions_init(&actions) ||
-	    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO) ||
-	    posix_spawnp(&child, argv[0], &actions, NULL, argv, environ))
+	if (!child)
 		die("cannot run %s", argv[0]);
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
-	*output = ends[0];
 	return child;
 }
 

@@ -1,40 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "disk/fields.h"
 #include "unlock/keyslots.h"
-
-#define LOCK_DIRECTORY	"/run/cryptsetup"
-#define MEMORY_LOCK	LOCK_DIRECTORY "/LN_memory-hard-access"
+#include "util/lock.h"
 
 /*
- * Argon2 may take a gigabyte, so systemd has its volumes take turns. libcryptsetup holds
- * that lock only while it activates a volume, so we take its file ourselves. It deletes
- * the file when it is done. Return what to close, or -1 if there can be no such file.
+ * Argon2 may take a gigabyte, so systemd has its volumes take turns by this lock of
+ * libcryptsetup's. The library holds it only while it activates a volume, so we take it ourselves.
  */
-static int wait_for_turn(void)
-{
-	struct stat held, named;
-
-	mkdir(LOCK_DIRECTORY, 0700);
-	for (;;) {
-		int lock = open(MEMORY_LOCK, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-
-		if (lock < 0 || flock(lock, LOCK_EX) || fstat(lock, &held) ||
-		    (!stat(MEMORY_LOCK, &named) && named.st_ino == held.st_ino))
-			return lock;
-		close(lock);
-	}
-}
+#define MEMORY_LOCK	"LN_memory-hard-access"
 
 /* Try one keyslot. Return 0 with its @key, -EPERM for a wrong passphrase, or another error. */
 int keyslot_open(const struct header *header, int slot, struct secret passphrase,
 		 struct secret *key)
 {
-	int lock = wait_for_turn(), result;
+	int lock = lock_named(MEMORY_LOCK), result;
 
 	*key = secret_new(MAX_KEY_SIZE);
 	result = crypt_volume_key_get(header->cd, slot, key->data, &key->size, passphrase.data,
@@ -66,7 +48,7 @@ static bool is_usable(const struct attempt *attempt, int slot)
 	if (attempt->rescuing && cipher_is_ours(cipher))
 		warnx("keyslot %d is encrypted with %s, and needs the module", slot, cipher);
 	else if (header_keyslot_is_unprotected(attempt->header, slot))
-		warnx("ignoring keyslot %d: it is not encrypted, so anyone may have made it", slot);
+		warnx("keyslot %d is not encrypted, so anyone may have made it: ignoring it", slot);
 	else
 		return true;
 	return false;

@@ -115,6 +115,7 @@ void options_read(struct command_line *line, int argc, char **argv)
 	options_add(line, (struct option_row[]){
 		{ "help",	'h',	.on = &help },
 		{ "version",	0,	.on = &version },
+		{ "list-options", 0,	.on = &line->listing },
 		{}
 	});
 	for (int i = 0; i < line->count; i++) {
@@ -140,6 +141,17 @@ void options_read(struct command_line *line, int argc, char **argv)
 		printf("%s " GEMCRYPT_VERSION "\n", line->program);
 	if (help || version)
 		exit(STATUS_OK);
+	if (line->listing && !line->has_actions)
+		options_list(line, ~0U);
+}
+
+/* For the shell's completion: print the options that are for @scope, and exit. */
+_Noreturn void options_list(const struct command_line *line, unsigned int scope)
+{
+	for (const struct option_row *row = line->rows; row < line->rows + line->count; row++)
+		if (row->on != &line->listing && (!row->scope || row->scope & scope))
+			printf("--%s\n", row->name);
+	exit(STATUS_OK);
 }
 
 /* Return the name of an option that was given though it is not for @scope, or NULL. */

@@ -30,6 +30,8 @@ struct command_line {
 	const char *program, *help;
 	enum status bad_usage;
 	bool only_once;		/* an option may not be repeated */
+	bool has_actions;	/* so the caller answers --list-options, and sees that by: */
+	bool listing;
 	struct option_row rows[MAX_OPTIONS];
 	int count;
 };
@@ -39,6 +41,7 @@ void options_add(struct command_line *line, const struct option_row *rows);
 struct option_row *option_named(struct command_line *line, const char *name);
 void option_set(const struct command_line *line, struct option_row *row, const char *value);
 void options_read(struct command_line *line, int argc, char **argv);
+_Noreturn void options_list(const struct command_line *line, unsigned int scope);
 const char *options_outside(const struct command_line *line, unsigned int scope);
 
 #endif /* GEMCRYPT_UTIL_OPTIONS_H */

@@ -15,7 +15,7 @@ static double started, next_draw;
 static uint64_t total_bytes;
 static bool disabled, enabled, mid_line;
 
-static double seconds(void)
+double clock_seconds(void)
 {
 	struct timespec now;
 
@@ -32,7 +32,7 @@ void progress_start(uint64_t total)
 {
 	enabled = total && !disabled && isatty(STDERR_FILENO);
 	total_bytes = total;
-	started = seconds();
+	started = clock_seconds();
 	next_draw = started;
 }
 
@@ -45,7 +45,7 @@ void progress_start_if_slow(uint64_t total)
 
 void progress_update(uint64_t done)
 {
-	double now = seconds(), part, rate;
+	double now = clock_seconds(), part, rate;
 	int width = sizeof(bar) - 1, filled;
 	unsigned long left;
 

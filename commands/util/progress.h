@@ -5,6 +5,7 @@
 
 #include "util/base.h"
 
+double clock_seconds(void);
 void progress_disable(void);
 void progress_start(uint64_t total);
 void progress_start_if_slow(uint64_t total);

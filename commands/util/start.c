@@ -16,6 +16,7 @@
  */
 static const int waiting_streams[] = { STDIN_FILENO, STDERR_FILENO };
 static int stream_flags[COUNT(waiting_streams)];
+static bool debugging;
 
 /* A closed stream's number would go to the next file opened, and our messages onto a disk. */
 static void occupy_closed_streams(void)
@@ -41,6 +42,20 @@ static void log_to_stderr(int level, const char *message, void *unused)
 {
 	if (level == CRYPT_LOG_ERROR || level == CRYPT_LOG_NORMAL)
 		fprintf(stderr, "%s: %s", program_invocation_short_name, message);
+	else if (debugging)
+		fprintf(stderr, "# %s", message);
+}
+
+/* Pass on the libraries' logs from now on. They hold no secrets. */
+void program_debug(void)
+{
+	debugging = true;
+	crypt_set_debug_level(CRYPT_DEBUG_ALL);
+}
+
+bool program_is_debugging(void)
+{
+	return debugging;
 }
 
 /* Call this before anything opens a file. */

@@ -5,6 +5,8 @@
 
 #include "util/base.h"
 
+void program_debug(void);
+bool program_is_debugging(void);
 void program_start(void);
 
 #endif /* GEMCRYPT_UTIL_START_H */

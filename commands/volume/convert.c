@@ -9,15 +9,9 @@
 #include "util/progress.h"
 #include "util/signals.h"
 #include "volume/convert.h"
-#include "volume/scan.h"
 
 /* More than this, or half of the volume, is no bad sector but a disk that has stopped reading. */
 #define MOST_UNREADABLE	(64 << 20)
-
-struct damage {
-	uint64_t start, end;
-	enum verdict verdict;
-};
 
 /* A trip over a part of the volume. One thread reads and seals, while the other writes. */
 struct trip {
@@ -26,18 +20,6 @@ struct trip {
 	struct batch *batch;
 	int error;		/* that no sector is to blame for */
 };
-
-static void note_damage(struct conversion *c, uint64_t pos, const struct extent *extent)
-{
-	if (!c->count || c->damage[c->count - 1].end != pos ||
-	    c->damage[c->count - 1].verdict != extent->verdict) {
-		c->damage = array_grow(c->damage, c->count, sizeof(*c->damage));
-		c->damage[c->count++] = (struct damage){ pos, .verdict = extent->verdict };
-	}
-	c->damage[c->count - 1].end = pos + extent->size;
-	if (extent->verdict == SECTOR_UNREADABLE)
-		c->unreadable += extent->size;
-}
 
 /* Seal the batch's sectors that pass under the old key anew, and keep all others as they are. */
 static void *reseal(void *argument)
@@ -58,7 +40,7 @@ static void *reseal(void *argument)
 			segment_seal(seg, batch->data + i * size, batch->records + i * record_size,
 				     extent.data, pos, extent.size / size);
 		if (extent.verdict != SECTOR_PASSES)
-			note_damage(trip->c, pos, &extent);
+			damage_add(&trip->c->damage, pos, pos + extent.size, extent.verdict);
 		if (extent.verdict == SECTOR_UNREADABLE && !is_bad_sector(extent.error))
 			trip->error = extent.error;
 	}
@@ -83,7 +65,7 @@ static void check(const struct trip *trip, int write_error)
 		conversion_stop(c, text("a write failed (%s)", strerror(write_error)));
 	if (trip->error)
 		conversion_stop(c, text("a read failed (%s)", strerror(trip->error)));
-	if (c->unreadable > min_u64(MOST_UNREADABLE, c->size / 2))
+	if (c->damage.bytes[SECTOR_UNREADABLE] > min_u64(MOST_UNREADABLE, c->size / 2))
 		conversion_stop(c, "so much cannot be read that the disk seems to be failing");
 	if (signals_are_waiting())
 		conversion_stop(c, "interrupted");
@@ -125,8 +107,7 @@ static void convert_range(struct conversion *c, struct batch *batches[2], uint64
 void conversion_run(struct conversion *c)
 {
 	struct batch *batches[2] = { batch_new(c->luks), batch_new(c->luks) };
-	struct damage *first;
-	size_t count;
+	struct damage first;
 
 	log_start(&c->log, c->luks);
 	progress_start(c->size);
@@ -134,20 +115,17 @@ void conversion_run(struct conversion *c)
 	progress_break();
 
 	first = c->damage;
-	count = c->count;
-	c->damage = NULL;
-	c->count = 0;
-	c->unreadable = 0;
-	for (size_t i = 0; i < count; i++)
-		convert_range(c, batches, first[i].start, first[i].end, false);
-	free(first);
+	c->damage = (struct damage){};
+	for_each_range(range, &first)
+		convert_range(c, batches, range->start, range->end, false);
+	free(first.ranges);
 	free(batches[0]);
 	free(batches[1]);
 	free(c->log.bytes);
 	device_sync(&c->luks->dev);
 
-	for (size_t i = 0; i < c->count; i++)
-		print_damage(c->damage[i].start, c->damage[i].end, c->damage[i].verdict);
+	for_each_range(range, &c->damage)
+		range_print(range);
 	if (fflush(stdout) || ferror(stdout))
 		conversion_stop(c, "cannot write the list of the sectors that fail");
 }
@@ -160,7 +138,7 @@ void conversion_blank_damage(const struct conversion *c)
 {
 	size_t size = c->luks->seg->sector_size;
 
-	for (const struct damage *each = c->damage; each < c->damage + c->count; each++) {
+	for_each_range(each, &c->damage) {
 		int error = write_blank_records(c->luks, each->start / size, each->end / size);
 
 		if (error == EINTR)

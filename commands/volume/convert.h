@@ -7,15 +7,12 @@
 #define GEMCRYPT_VOLUME_CONVERT_H
 
 #include "disk/log.h"
+#include "volume/damage.h"
 
 struct conversion {
 	const struct luks *luks;
 	uint64_t size;
-	size_t count;		/* of the ranges that fail, or cannot be read */
-
-	/* The rest is private. */
-	struct damage *damage;
-	uint64_t unreadable;
+	struct damage damage;
 	struct log log;
 };
 

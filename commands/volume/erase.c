@@ -60,31 +60,28 @@ static void refuse_array_members(const struct scan *s)
 		     s->name);
 }
 
-/* Keep only the sectors that fail their tags a second time. Return how many bytes those are. */
-static uint64_t judge_again(struct scan *s)
+/* Return the sectors that fail their tags a second time. */
+static struct damage judge_again(const struct scan *s)
 {
-	struct range *first = s->bad, *end = first + s->count;
-	uint64_t done = 0, bytes = 0;
+	struct damage bad = {};
+	uint64_t done = 0;
 
-	s->bad = NULL;
-	s->count = 0;
-	progress_start(s->bytes[SECTOR_FAILS]);
-	for (const struct range *range = first; range < end; range++) {
+	progress_start(s->history.damage.bytes[SECTOR_FAILS]);
+	for_each_range(range, &s->history.damage) {
+		if (range->verdict != SECTOR_FAILS)
+			continue;
 		for (uint64_t pos = range->start; pos < range->end; pos += s->sector_size) {
-			if (scan_judge(s, pos) == SECTOR_FAILS) {
-				scan_add_bad(s, pos, pos + s->sector_size);
-				bytes += s->sector_size;
-			}
+			if (scan_judge(s, pos) == SECTOR_FAILS)
+				damage_add(&bad, pos, pos + s->sector_size, SECTOR_FAILS);
 			progress_update(done += s->sector_size);
 		}
 	}
 	progress_break();
-	free(first);
-	return bytes;
+	return bad;
 }
 
 /* A write that waits in the journal for a sector that will not take it keeps a volume shut. */
-static void try_writing(const struct scan *s, const struct active *active, uint64_t bytes)
+static void try_writing(const struct scan *s, const struct active *active, const struct damage *bad)
 {
 	struct integrity in;
 	const char *problem;
@@ -95,8 +92,8 @@ static void try_writing(const struct scan *s, const struct active *active, uint6
 	problem = active_load_layout(active, &dev, &in);
 	if (problem)
 		errx(STATUS_DAMAGED, "%s %s; nothing was erased", dev.path, problem);
-	progress_start_if_slow(bytes);
-	for (const struct range *range = s->bad; range < s->bad + s->count; range++) {
+	progress_start_if_slow(bad->bytes[SECTOR_FAILS]);
+	for_each_range(range, bad) {
 		uint64_t block = range->start / s->sector_size, end = range->end / s->sector_size;
 
 		for (uint64_t count; block < end; block += count) {
@@ -111,13 +108,13 @@ static void try_writing(const struct scan *s, const struct active *active, uint6
 	device_sync(&dev);
 }
 
-static void write_zeros(const struct scan *s, uint64_t bytes)
+static void write_zeros(const struct scan *s, const struct damage *bad)
 {
 	uint64_t done = 0;
 
 	memset(s->buffer, 0, STRIDE);
-	progress_start_if_slow(bytes);
-	for (const struct range *range = s->bad; range < s->bad + s->count; range++) {
+	progress_start_if_slow(bad->bytes[SECTOR_FAILS]);
+	for_each_range(range, bad) {
 		for (uint64_t pos = range->start, size; pos < range->end; pos += size) {
 			size = min_u64(range->end - pos, STRIDE);
 			errno = write_at(s->fd, s->buffer, size, pos);
@@ -131,12 +128,13 @@ static void write_zeros(const struct scan *s, uint64_t bytes)
 		die_errno("cannot write to %s", s->name);
 }
 
-enum status erase(struct scan *s, const struct active *active, const struct options *opt)
+enum status erase(const struct scan *s, const struct active *active, const struct options *opt)
 {
+	const uint64_t *found = s->history.damage.bytes;
 	enum status status;
-	uint64_t bytes;
+	struct damage bad;
 
-	if (!s->bytes[SECTOR_PASSES])
+	if (!s->good_end)
 		errx(STATUS_WRONG_DEVICE,
 		     "no sector of %s passes, so it may be open with the wrong key or header; nothing was erased",
 		     s->name);
@@ -144,7 +142,7 @@ enum status erase(struct scan *s, const struct active *active, const struct opti
 	require_report();
 	if (!opt->batch_mode) {
 		fprintf(stderr, "This overwrites the %" PRIu64 " bytes with a bad tag.\n",
-			s->bytes[SECTOR_FAILS]);
+			found[SECTOR_FAILS]);
 		fprintf(stderr,
 			"They will then read as valid zeros, and nothing will show that they were lost.\n");
 		confirm();
@@ -154,17 +152,17 @@ enum status erase(struct scan *s, const struct active *active, const struct opti
 	status = reload_tags(active, NULL);
 	if (status)
 		return status;
-	bytes = judge_again(s);
-	try_writing(s, active, bytes);
-	write_zeros(s, bytes);
+	bad = judge_again(s);
+	try_writing(s, active, &bad);
+	write_zeros(s, &bad);
 
 	/* So far the zeros may be only in the journal. This shows that they reach their places. */
 	status = reload_tags(active, NULL);
 	active_require_life(active);
-	warnx("erased %" PRIu64 " bytes", bytes);
-	if (bytes < s->bytes[SECTOR_FAILS]) {
+	warnx("erased %" PRIu64 " bytes", bad.bytes[SECTOR_FAILS]);
+	if (bad.bytes[SECTOR_FAILS] < found[SECTOR_FAILS]) {
 		warnx("the rest gave another answer the second time: the disk may be failing");
 		return STATUS_DAMAGED;
 	}
-	return s->bytes[SECTOR_UNREADABLE] ? STATUS_DAMAGED : status;
+	return found[SECTOR_UNREADABLE] ? STATUS_DAMAGED : status;
 }

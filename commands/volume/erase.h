@@ -7,6 +7,6 @@
 #include "volume/options.h"
 #include "volume/scan.h"
 
-enum status erase(struct scan *s, const struct active *active, const struct options *opt);
+enum status erase(const struct scan *s, const struct active *active, const struct options *opt);
 
 #endif /* GEMCRYPT_VOLUME_ERASE_H */

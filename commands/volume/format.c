@@ -14,6 +14,7 @@
 #include "volume/fill.h"
 #include "volume/format.h"
 #include "volume/header_edit.h"
+#include "volume/history.h"
 #include "volume/key.h"
 
 #define HEADER_SIZE	(16 << 20)	/* cryptsetup's default */
@@ -53,11 +54,10 @@ static bool is_only_a_header(const struct device *dev)
  */
 static void refuse_header_in_use(const struct device *dev, bool only_detached)
 {
-	const char *type, *uuid;
-	unsigned int from = 0;
+	struct luks_signature found;
 
-	if (signatures_find_luks(dev->path, dev->fd, &type, &uuid) &&
-	    storage_next_mapping(mapping_uuid(uuid, type, ""), &from) &&
+	if (signatures_find_luks(dev->path, &found) &&
+	    storage_find_mappings(mapping_uuid(found.uuid, found.type, "")).count &&
 	    (!only_detached || is_only_a_header(dev)))
 		errx(STATUS_BUSY, "%s is the header of a volume that is open", dev->path);
 }
@@ -201,6 +201,8 @@ static void start(struct luks *luks, const struct options *opt)
 		die_errno("cannot write to %s", opt->device);
 	write_header(opt->header ? &detached : &luks->dev, header, header_size);
 	close(header);
+	/* An earlier volume may have had the UUID that was asked for. */
+	history_forget(luks->header.uuid);
 }
 
 static bool differs(uint64_t given, uint64_t actual)
@@ -208,13 +210,14 @@ static bool differs(uint64_t given, uint64_t actual)
 	return given && given != actual;
 }
 
-/* Whether the label, or how the first keyslot was made, is not what the options ask for */
+/* Whether the UUID, the label or the keyslot's costs are not what the options ask for */
 static bool header_differs(struct crypt_device *cd, const struct options *opt)
 {
 	struct crypt_pbkdf_type pbkdf = {};
 
-	crypt_keyslot_get_pbkdf(cd, 0, &pbkdf);
-	return (opt->label && strcmp(opt->label, crypt_get_label(cd))) ||
+	crypt_keyslot_get_pbkdf(cd, opt->key.keyslot == ANY_KEYSLOT ? 0 : opt->key.keyslot, &pbkdf);
+	return (opt->uuid && strcasecmp(opt->uuid, crypt_get_uuid(cd))) ||
+	       (opt->label && strcmp(opt->label, crypt_get_label(cd))) ||
 	       (opt->pbkdf && strcmp(opt->pbkdf, pbkdf.type ?: "")) ||
 	       differs(opt->pbkdf_force_iterations, pbkdf.iterations);
 }

@@ -61,7 +61,7 @@ int header_create(const struct options *opt, struct luks *luks, uint64_t size)
 		die_errno("cannot make a header");
 	set_pbkdf(cd, opt);
 	if (crypt_set_data_offset(cd, size / SECTOR_SIZE) ||
-	    crypt_format(cd, CRYPT_LUKS2, "aes", "xts-plain64", NULL, luks->key.data,
+	    crypt_format(cd, CRYPT_LUKS2, "aes", "xts-plain64", opt->uuid, luks->key.data,
 			 luks->key.size, &params) ||
 	    record_write(&luks->vol.record, cd))
 		die("cannot make a header of %" PRIu64 " bytes", size);
@@ -75,12 +75,13 @@ int header_create(const struct options *opt, struct luks *luks, uint64_t size)
 void header_add_keyslot(int fd, const struct options *opt, const struct luks *luks,
 			const struct secret *passphrase)
 {
+	int slot = opt->key.keyslot == ANY_KEYSLOT ? 0 : opt->key.keyslot;
 	struct header header;
 
 	draft_load(&header, fd);
 	set_pbkdf(header.cd, opt);
-	if (crypt_keyslot_add_by_volume_key(header.cd, CRYPT_ANY_SLOT, luks->key.data,
-					    luks->key.size, passphrase->data, passphrase->size) < 0)
+	if (crypt_keyslot_add_by_volume_key(header.cd, slot, luks->key.data, luks->key.size,
+					    passphrase->data, passphrase->size) < 0)
 		die("cannot make a keyslot");
 	header_free(&header);
 }
@@ -110,6 +111,21 @@ void header_record_or_die(struct luks *luks, uint64_t size, uint64_t filled)
 	errno = header_record(luks, size, filled);
 	if (errno)
 		die_errno("cannot record the volume's size in %s", luks->header.path);
+}
+
+/* Store the options of open that the volume is to have by default, and no others. */
+void header_store_flags(const struct luks *luks, uint32_t flags)
+{
+	struct header header;
+	uint32_t stored;
+
+	if (!load_anew(&header, luks) ||
+	    crypt_persistent_flags_set(header.cd, CRYPT_FLAGS_ACTIVATION, flags) ||
+	    crypt_persistent_flags_get(header.cd, CRYPT_FLAGS_ACTIVATION, &stored))
+		die("cannot store the options in %s", luks->header.path);
+	if (stored != flags)
+		die("--perf-high_priority cannot be stored, as that needs libcryptsetup 2.8");
+	header_free(&header);
 }
 
 void header_mark_finished(const struct luks *luks)

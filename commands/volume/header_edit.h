@@ -18,6 +18,7 @@ void header_add_keyslot(int fd, const struct options *opt, const struct luks *lu
 			const struct secret *passphrase);
 int header_record(struct luks *luks, uint64_t size, uint64_t filled);
 void header_record_or_die(struct luks *luks, uint64_t size, uint64_t filled);
+void header_store_flags(const struct luks *luks, uint32_t flags);
 void header_mark_finished(const struct luks *luks);
 
 #endif /* GEMCRYPT_VOLUME_HEADER_EDIT_H */

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "disk/reader.h"
+#include "disk/signatures.h"
 #include "dm/activate.h"
+#include "util/lock.h"
 #include "util/signals.h"
 #include "volume/header_edit.h"
 #include "volume/key.h"
@@ -83,6 +85,8 @@ static uint32_t choose_flags(const struct luks *luks, const struct options *opt)
 {
 	uint32_t flags = 0;
 
+	if (opt->persistent)
+		header_store_flags(luks, opt->flags);
 	crypt_persistent_flags_get(luks->header.cd, CRYPT_FLAGS_ACTIVATION, &flags);
 	flags = (flags & STORED_FLAGS) | opt->flags;
 	if (opt->readonly)
@@ -123,7 +127,7 @@ static void claim(struct luks *luks, const struct options *opt)
 	if (luks->dev.readonly && !opt->readonly)
 		errx(STATUS_WRONG_DEVICE, "%s is read-only; give --readonly", opt->device);
 	/* The header may be a backup. */
-	if (opt->header || luks->dev.readonly)
+	if ((opt->header || luks->dev.readonly) && !opt->persistent)
 		headers_only_read();
 	luks_load(luks, opt->header ?: opt->device);
 	if (luks->seg->cipher.hmac)
@@ -135,26 +139,45 @@ static void claim(struct luks *luks, const struct options *opt)
 		     opt->device);
 }
 
-/* Whether @name is mapped, with a UUID that starts with @prefix */
-static bool is_mapped_as(const char *name, const char *prefix)
+static bool is_mapped(const char *name)
 {
 	struct mapping map;
 
 	if (!mapping_find(&map, name, 0))
 		return false;
 	crypt_safe_free(map.table);
-	return *map.target && starts_with(map.uuid, prefix);
+	return *map.target;
 }
 
-static bool is_mapped(const char *name)
+/* Whether the name is this very volume's, and not that of a copy or of anything else */
+static bool is_open_already(const struct options *opt)
 {
-	return is_mapped_as(name, "");
+	struct luks_signature found;
+	struct active active;
+	struct mapping crypt;
+
+	if (!mapping_find(&crypt, opt->name, 0))
+		return false;
+	crypt_safe_free(crypt.table);
+	if (!active_by_number(&active, crypt.number) || !active_lies_on(&active, opt->device) ||
+	    !signatures_find_luks(opt->header ?: opt->device, &found) ||
+	    strcmp(found.uuid, mapping_luks_uuid(&crypt)))
+		return false;
+	if (crypt.suspended || active.tags.suspended)
+		errx(STATUS_BUSY, "%s is open, but suspended", opt->name);
+	if (crypt.readonly && !opt->readonly)
+		errx(STATUS_BUSY, "%s is open, but read-only", opt->name);
+	if (!crypt.readonly && opt->readonly)
+		errx(STATUS_BUSY, "%s is open, but not read-only", opt->name);
+	active_require_life(&active);
+	warnx("%s is open already", opt->name);
+	return true;
 }
 
 /*
  * A question may wait for hours, in which an administrator must be able to open the volume by
- * other means. So the device is claimed anew once there is a key. Return false if a line of
- * the table needs no opening any more.
+ * other means. So the device is claimed anew once there is a key. Return false if the volume
+ * needs no opening any more.
  */
 static bool claim_and_unlock(struct luks *luks, const struct options *opt)
 {
@@ -165,8 +188,7 @@ static bool claim_and_unlock(struct luks *luks, const struct options *opt)
 	device_release(&before.dev);
 	key = key_obtain(&before, opt, is_mapped);
 	volume_close(&before.vol);
-	if (opt->key.at_boot &&
-	    is_mapped_as(opt->name, mapping_uuid(before.header.uuid, "LUKS2", ""))) {
+	if ((opt->key.at_boot || opt->if_needed) && is_open_already(opt)) {
 		crypt_safe_free(key.data);
 		return false;
 	}
@@ -197,7 +219,9 @@ enum status action_open(const struct options *opt)
 	uint32_t flags;
 	uint64_t size;
 
-	if (!claim_and_unlock(&luks, opt))
+	if (opt->if_needed)
+		lock_named(text(NAME_LOCK, opt->name));
+	if ((opt->if_needed && is_open_already(opt)) || !claim_and_unlock(&luks, opt))
 		return STATUS_OK;
 	if (luks.header.unfinished)
 		warnx("the formatting of %s was cut short, so parts of it cannot be read",
@@ -227,5 +251,18 @@ enum status action_open(const struct options *opt)
 		die("interrupted");
 	mappings_keep();
 	header_free(&luks.header);
+	return STATUS_OK;
+}
+
+/* open --test-passphrase. This needs only the header, which it does not mend. */
+enum status action_test_passphrase(const struct options *opt)
+{
+	struct luks luks = {};
+
+	headers_only_read();
+	device_open(&luks.dev, opt->device, false);
+	luks_load_even_half_done(&luks, opt->header ?: opt->device);
+	luks.key = key_obtain(&luks, opt, NULL);
+	luks_forget_key(&luks);
 	return STATUS_OK;
 }

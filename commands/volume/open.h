@@ -6,5 +6,6 @@
 #include "volume/options.h"
 
 enum status action_open(const struct options *opt);
+enum status action_test_passphrase(const struct options *opt);
 
 #endif /* GEMCRYPT_VOLUME_OPEN_H */

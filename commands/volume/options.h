@@ -19,21 +19,30 @@ enum action {
 	INSPECT	= 1 << 9,
 	ATTACH	= 1 << 10,
 	REKEY	= 1 << 11,	/* reencrypt */
+	LIST	= 1 << 12,
+	TEST	= 1 << 13,	/* open --test-passphrase */
+	ALL	= 1 << 14,	/* scrub --all */
 };
+
+/* By this, several commands with --if-closed or --if-open take turns at one name. */
+#define NAME_LOCK	"gemcrypt-%s"
 
 /* Each has the name and the unit of cryptsetup's option. Numbers are 0 if not given. */
 struct options {
 	const char *device, *name, *header;
 	struct key_options key;
-	bool batch_mode, readonly;
+	bool batch_mode, json, debug;
+	bool if_needed;		/* --if-closed or --if-open */
+	bool readonly, persistent, test_passphrase, deferred;
 	uint32_t flags;		/* CRYPT_ACTIVATE_* */
 
 	const struct gemcrypt_algorithm *cipher;
-	const char *cipher_spec, *label, *pbkdf;
+	const char *cipher_spec, *label, *uuid, *pbkdf;
 	uint64_t offset, sector_size, device_size;
 	uint64_t iter_time, pbkdf_memory, pbkdf_parallel, pbkdf_force_iterations;
 
-	bool resume, erase;
+	bool resume, erase, all;
+	uint64_t limit;
 	const char *undo_file, *undo, *new_key_file;
 
 	/* attach's other two fields */

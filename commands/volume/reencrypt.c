@@ -17,18 +17,17 @@
 /* Return the device that the header lies on. */
 static struct device claim_header(const struct luks *luks, const struct options *opt)
 {
-	const char *type, *uuid;
-	unsigned int from = 0;
+	struct luks_signature found;
 	struct device home;
 
 	if (!opt->header || same_file(opt->header, opt->device))
 		return luks->dev;
-	if (luks->seg->offset && signatures_find_luks(opt->device, luks->dev.fd, &type, &uuid) &&
-	    !strcmp(uuid, luks->header.uuid))
+	if (luks->seg->offset && signatures_find_luks(opt->device, &found) &&
+	    !strcmp(found.uuid, luks->header.uuid))
 		errx(STATUS_WRONG_DEVICE,
 		     "%s is a backup, and the header on %s would be left with the old key: restore it first, or leave out --header",
 		     opt->header, opt->device);
-	if (storage_next_mapping(mapping_uuid(luks->header.uuid, "LUKS2", ""), &from))
+	if (storage_find_mappings(mapping_uuid(luks->header.uuid, "LUKS2", "")).count)
 		errx(STATUS_BUSY, "%s is the header of a volume that is open", opt->header);
 	device_claim(&home, opt->header, true);
 	return home;
@@ -163,5 +162,5 @@ enum status action_reencrypt(const struct options *opt)
 	warnx("%s has a new key. Back up its header again: older backups no longer open it",
 	      opt->device);
 	warnx("copies of the disk from before now stay readable with the old key");
-	return c.count ? STATUS_DAMAGED : STATUS_OK;
+	return c.damage.count ? STATUS_DAMAGED : STATUS_OK;
 }

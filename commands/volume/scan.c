@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "dm/mapping.h"
 #include "util/io.h"
 #include "util/progress.h"
+#include "util/signals.h"
 #include "volume/scan.h"
 
+#define SAVE_SECONDS	10	/* between saves of the history, after one in the first second */
 /* LVM's RAID has a small volume beside each leg, which starts with dm-raid's superblock. */
 #define DM_RAID		"DmRd\1\0\0"
 
@@ -21,46 +24,30 @@ enum verdict scan_judge(const struct scan *s, uint64_t pos)
 	return verdict;
 }
 
-void scan_add_bad(struct scan *s, uint64_t start, uint64_t end)
+/* Print the ranges that can grow no more. */
+static void print_new_ranges(struct scan *s, bool all)
 {
-	if (!s->count || s->bad[s->count - 1].end != start) {
-		s->bad = array_grow(s->bad, s->count, sizeof(*s->bad));
-		s->bad[s->count++].start = start;
+	const struct damage *damage = &s->history.so_far;
+
+	for (; !s->quiet && s->printed < damage->count; s->printed++) {
+		if (!all && damage->ranges[s->printed].end == s->history.reached)
+			break;
+		progress_break();
+		range_print(&damage->ranges[s->printed]);
+		fflush(stdout);
 	}
-	s->bad[s->count - 1].end = end;
-}
-
-void print_damage(uint64_t start, uint64_t end, enum verdict verdict)
-{
-	printf("bytes %" PRIu64 " to %" PRIu64 ": %s\n", start, end - 1,
-	       verdict == SECTOR_FAILS ? "bad tag" : "disk error");
-}
-
-static void end_range(struct scan *s)
-{
-	struct range range = s->current;
-
-	s->current.start = range.end;
-	s->bytes[s->verdict] += range.end - range.start;
-	if (range.start == range.end)
-		return;
-	if (s->verdict == SECTOR_PASSES) {
-		s->good_end = range.end;
-		return;
-	}
-	progress_break();
-	print_damage(range.start, range.end, s->verdict);
-	fflush(stdout);
-	if (s->verdict == SECTOR_FAILS && s->erasing)
-		scan_add_bad(s, range.start, range.end);
 }
 
 static void note(struct scan *s, enum verdict found, size_t size)
 {
-	if (found != s->verdict)
-		end_range(s);
-	s->verdict = found;
-	s->current.end += size;
+	uint64_t start = s->history.reached;
+
+	s->history.reached += size;
+	if (found == SECTOR_PASSES)
+		s->good_end = s->history.reached;
+	else
+		damage_add(&s->history.so_far, start, s->history.reached, found);
+	print_new_ranges(s, false);
 }
 
 /* Where a read fails, try it in sixteen parts, and so on down to single sectors. */
@@ -80,13 +67,38 @@ static void scan_part(struct scan *s, uint64_t pos, size_t size)
 	}
 }
 
+/* Wait until @bytes are no more than the limit allows since @started, or for a signal. */
+static void keep_to_limit(const struct scan *s, double started, uint64_t bytes)
+{
+	while (s->limit && (clock_seconds() - started) * s->limit < bytes && !signals_are_waiting())
+		usleep(10000);
+}
+
+/* Go on from where the history has reached, and keep that up to date. Exit at a signal. */
 void scan_all(struct scan *s)
 {
-	progress_start(s->size);
-	for (uint64_t pos = 0; pos < s->size; pos += STRIDE) {
-		scan_part(s, pos, min_u64(s->size - pos, STRIDE));
-		progress_update(s->current.end);
+	uint64_t stride = s->limit ? min_u64(round_up(s->limit / 8 + 1, s->sector_size), STRIDE) :
+				     STRIDE;
+	double started = clock_seconds(), saved = started - SAVE_SECONDS + 1;
+	struct history *history = &s->history;
+	uint64_t first = history->reached;
+
+	signals_hold();
+	progress_start(s->size - first);
+	while (history->reached < s->size && !signals_are_waiting()) {
+		scan_part(s, history->reached, min_u64(s->size - history->reached, stride));
+		progress_update(history->reached - first);
+		if (clock_seconds() - saved > SAVE_SECONDS) {
+			history_save(history);
+			saved = clock_seconds();
+		}
+		keep_to_limit(s, started, history->reached - first);
 	}
-	end_range(s);
+	print_new_ranges(s, true);
 	progress_break();
+	if (history->reached < s->size) {
+		history_save(history);
+		die("stopped at byte %" PRIu64 ": gemcrypt-volume scrub --resume goes on from there",
+		    history->reached);
+	}
 }

@@ -6,13 +6,9 @@
 #ifndef GEMCRYPT_VOLUME_SCAN_H
 #define GEMCRYPT_VOLUME_SCAN_H
 
-#include "disk/segment.h"
+#include "volume/history.h"
 
 #define STRIDE	(4 << 20)	/* how much is read or written at once */
-
-struct range {
-	uint64_t start, end;
-};
 
 struct scan {
 	const char *name;
@@ -20,20 +16,16 @@ struct scan {
 	size_t sector_size;
 	uint64_t size;
 	uint8_t *buffer;	/* of STRIDE bytes */
+	uint64_t limit;		/* in bytes a second, or 0 */
+	bool quiet;		/* do not print the ranges */
 
-	enum verdict verdict;	/* of the range that is being added to */
-	struct range current;
-	uint64_t bytes[SECTOR_UNREADABLE + 1], good_end;
+	struct history history;	/* has how far this has got, and what it has found */
+	size_t printed;
+	uint64_t good_end;	/* of the last sector that passes */
 	bool has_dm_raid;
-
-	struct range *bad;	/* those that fail their tags, if they are to be erased */
-	size_t count;
-	bool erasing;
 };
 
 enum verdict scan_judge(const struct scan *s, uint64_t pos);
-void scan_add_bad(struct scan *s, uint64_t start, uint64_t end);
-void print_damage(uint64_t start, uint64_t end, enum verdict verdict);
 void scan_all(struct scan *s);
 
 #endif /* GEMCRYPT_VOLUME_SCAN_H */

@@ -6,5 +6,6 @@
 #include "volume/options.h"
 
 enum status action_scrub(const struct options *opt);
+enum status action_scrub_all(const struct options *given);
 
 #endif /* GEMCRYPT_VOLUME_SCRUB_H */

@@ -14,7 +14,7 @@ from_manual() {
 	open
 	fails 5 "in use" reencrypt
 	close
-	PATH=${VOLUME%/*}:$PATH manual "Change the key" < <(cat /share/passphrase; printf '\nYES\n')
+	PATH=${VOLUME%/*}:$PATH manual "Change the key" < <(head -n 1 /share/passphrase; echo YES)
 	fails 4 "does not fit" open --header old.header
 	open
 	whole
@@ -75,7 +75,7 @@ a_dying_disk() {
 others_keep_out() {
 	local program
 
-	new_device 2
+	new_device 3
 	xz -dc "$SELFTESTS/golden/reencrypt/half_done.img.xz" >half-done
 	dd if=half-done of="$DEV" status=none
 	for program; do

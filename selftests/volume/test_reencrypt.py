@@ -204,7 +204,7 @@ def test_a_detached_header(folder):
 
 
 @pytest.mark.parametrize(("fault", "status", "says"), [
-    ("fsync:signal=INT:when=80", -2, "interrupted"), ("fsync:signal=KILL:when=80", -9, ""),
+    ("fsync:signal=TERM:when=80", -15, "interrupted"), ("fsync:signal=KILL:when=80", -9, ""),
     ("fsync:error=EIO:when=80", 1, "a write failed")])
 def test_a_half_done_volume(folder, fault, status, says):
     data = make(folder, 8, size=512)
