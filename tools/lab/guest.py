@@ -24,6 +24,7 @@ TROUBLE = re.compile(
 CMDLINE = ("panic=-1 oops=panic printk.time=1 random.trust_cpu=on mitigations=off nokaslr "
            "norandmaps init_on_alloc=0")
 
+APPLETS = ("cp", "dmesg", "insmod", "ln", "mkdir", "mount", "sh", "sleep", "switch_root")
 MAIN = """\
 export PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/root TERM=dumb DM_DISABLE_UDEV=1
 export PYTHONPATH={checkout}/tools:{checkout}/selftests PYTHONDONTWRITEBYTECODE=1
@@ -115,6 +116,8 @@ def initramfs(kernel: Kernel, work: Path, *, modules: Path, drivers: Sequence[st
     for name in ("bin", "dev", "lab", "modules", "root"):
         (tree / name).mkdir(parents=True)
     shutil.copy(roots.guest_root(kernel.arch) / "busybox", tree / "bin")
+    for name in APPLETS:
+        (tree / "bin" / name).symlink_to("busybox")
     shutil.copy(LAB / "init.sh", tree / "init")
     (tree / "init").chmod(0o755)
     for number, path in enumerate(load_order(kernel, modules, drivers) if drivers else ()):

@@ -5,7 +5,6 @@
 # A guest's first process.  guest.py puts it in the initramfs, beside /modules, /mounts and /lab.
 # If it fails the kernel panics, which the host notices.
 set -e
-/bin/busybox --install -s /bin
 mount -t devtmpfs dev /dev
 exec </dev/null >/dev/console 2>&1
 

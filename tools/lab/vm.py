@@ -1,13 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Run a script in a QEMU guest that has no network."""
 
+import lzma
 import shlex
+import struct
 from collections.abc import Sequence
 from pathlib import Path
 
 from . import cache, guest, kbuild, roots
 from .guest import Result
 from .host import CHECKOUT, Command
+from .host import run as run_on_host
 from .kernels import Kernel
 
 # The emulator, its board, the console, and a CPU with AES and carry-less multiplication.
@@ -21,6 +24,28 @@ NINE_P = "trans=virtio,version=9p2000.L,msize=512000"
 # A kernel patches its own code as it boots.  On a busy host, QEMU can then let another CPU run a
 # stale breakpoint, which is an oops.  So the other CPUs start only with the script.
 START_CPUS = "echo 1 | tee /sys/devices/system/cpu/cpu[1-9]*/online >/dev/null; "
+# Emulated, the self-tests of the kernel's own algorithms and ACPI's routing of interrupts take
+# seconds.  The console shows only warnings until the initramfs starts.
+QUICK_BOOT = "cryptomgr.notests acpi=noirq no_timer_check loglevel=5"
+
+
+def unpacked(image: Path) -> Path:
+    """Return the ELF file in one of Debian's amd64 kernels, for QEMU to boot in its place.
+
+    A guest would take seconds to decompress it.
+    """
+    def unpack(out: Path) -> None:
+        # The setup header says where the payload is.  Its last four bytes are a length.
+        offset, size = struct.unpack_from("<II", packed, 0x248)
+        payload = packed[(packed[0x1f1] + 1) * 512 + offset:][:size - 4]
+        if payload.startswith(b"\xfd7zXZ"):
+            (out / "vmlinux").write_bytes(lzma.decompress(payload))
+        else:
+            (out / "vmlinux.zst").write_bytes(payload)
+            run_on_host(["zstd", "-d", "--rm", out / "vmlinux.zst"])
+
+    packed = image.read_bytes()
+    return cache.fixture("vmlinux", [packed], unpack, "decompressing a kernel") / "vmlinux"
 
 
 def _escaped(path: Path) -> str:
@@ -59,19 +84,20 @@ def run(kernel: Kernel, script: str, *, modules: Sequence[Path] | None = None,
     if cpus > 1:
         cmdline, script = f"maxcpus=1 {cmdline}", START_CPUS + script
     program, board, console, default_cpu = MACHINES[kernel.arch]
+    image = unpacked(kernel.image) if kernel.series and kernel.arch == "amd64" else kernel.image
     root = roots.guest_root(kernel.arch) / "root.img"
 
     with cache.scratch() as work:
         command = [*(qemu or [program]), "-nodefaults", "-no-user-config", "-display", "none",
                    "-nic", "none", "-no-reboot", "-machine", board, "-accel", "tcg",
                    "-cpu", cpu or default_cpu, "-smp", str(cpus), "-m", str(memory),
-                   "-serial", "file:console", "-device", "virtio-rng-pci", "-kernel", kernel.image,
-                   "-append", f"console={console} {guest.CMDLINE} {cmdline}"]
-        for number, image in enumerate([*map(drive, disks), drive(root, snapshot=True)]):
-            command += ["-drive", f"{image},if=none,cache=unsafe,id=disk{number}",
+                   "-serial", "file:console", "-device", "virtio-rng-pci", "-kernel", image,
+                   "-append", f"console={console} {guest.CMDLINE} {QUICK_BOOT} {cmdline}"]
+        for number, disk in enumerate([*map(drive, disks), drive(root, snapshot=True)]):
+            command += ["-drive", f"{disk},if=none,cache=unsafe,id=disk{number}",
                         "-device", f"virtio-blk-pci,drive=disk{number}"]
 
-        mounts = [f"disk /dev/vd{chr(ord('a') + len(disks))} /", "system"]
+        mounts = ["dmesg -n 7", f"disk /dev/vd{chr(ord('a') + len(disks))} /", "system"]
         directories = [(path, str(path), True) for path in (CHECKOUT, cache.ROOT, *exports)]
         directories.append((work, "/run/host", False))
         if share:
