@@ -55,8 +55,8 @@ test: ## run the quick tests, natively and in a guest
 test-all: setup ## run all but the slowest tests, on every supported kernel and back end
 	$(PYTEST)
 
-test-slow: setup ## run the slowest tests, which CI leaves out
-	$(PYTEST) -m slow
+test-slow: setup ## run the slowest tests, but for those that have passed on this commit
+	GEMCRYPT_RESUME=true $(PYTEST) -m slow
 
 lint: setup ## run checkpatch, sparse, W=1, shellcheck, ruff and mypy
 	@$(PY) -m lab.lint $(CHECKS)
