@@ -14,10 +14,6 @@ require_module
 . "$SELFTESTS/shared/dm.sh"
 modprobe -q dm-integrity || skip_all "this kernel has no dm-integrity"
 
-read_sector() {
-	dd if="/dev/mapper/$PREFIX-data" bs=4096 skip="$1" count=1 iflag=direct status=none
-}
-
 # Leaves the image changed as shared/sealed_volume.py describes.
 agrees_with_model() {
 	new_disk "$1" 2
@@ -31,18 +27,9 @@ agrees_with_model() {
 }
 
 refuses_tampering() {
-	local sector
-
 	attach_disk "$WORK/$1.img"
 	map_sealed "$1" "$2"
-	for sector in 2 3 4 5 6; do
-		echo "sector $sector"
-		refused "Invalid or incomplete multibyte|Input/output error" read_sector "$sector"
-	done
-	for sector in 1 7; do
-		read_sector "$sector" |
-			cmp --bytes=4096 --ignore-initial=0:$((sector * 4096)) - "$EXPECTED/plain"
-	done
+	only_tampered_sectors_fail "$VOLUME" "$EXPECTED/plain"
 }
 
 for name in kc-xaes ctxplus nc4 cauc1plus nc1disk; do

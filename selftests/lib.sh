@@ -113,7 +113,7 @@ check() {
 	fi
 }
 
-# The next four are for use inside a test.
+# The rest, up to finish, are for use inside a test.
 skip() {
 	echo "$*" >"$WORK/.skip"
 	exit 4
@@ -136,6 +136,24 @@ refused() {
 	shift
 	output=$("$@" 2>&1) && fail "succeeded, but should not have: $*"
 	[[ $output =~ $pattern ]] || fail "failed without saying '$pattern': $output"
+}
+
+# read_sector DEVICE NUMBER: 4096 bytes, past the page cache.
+read_sector() {
+	dd if="$1" bs=4096 skip="$2" count=1 iflag=direct status=none
+}
+
+# only_tampered_sectors_fail DEVICE PLAINTEXT: shared/sealed_volume.py has spoilt 2 to 6.
+only_tampered_sectors_fail() {
+	local sector
+
+	for sector in 2 3 4 5 6; do
+		refused "Invalid or incomplete multibyte|Input/output error" \
+			read_sector "$1" "$sector"
+	done
+	for sector in 1 7 8; do
+		read_sector "$1" "$sector" | cmp -n 4096 -i 0:$((sector * 4096)) - "$2"
+	done
 }
 
 finish() {

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Messages with the model's answers, as selftests/ciphers/native/compare.c reads them."""
 
+import hashlib
+import io
 import random
 
 from model import aead, cau, gem
@@ -76,6 +78,15 @@ def boundaries():
         yield gem_case("daryainoor", 16, 32 + (16 << 16) + extra)
         yield aead_case("xaes", 0, (16 << 16) - 32 + extra)
     yield gem_case("kohinoor", 16, 32 + (128 << 16) + 100)
+
+
+def accumulated(count):
+    """C2SP's accumulated test of XAES-256-GCM: each case, with its sealed message."""
+    read = io.BytesIO(hashlib.shake_128().digest(count * (58 + 2 * 255))).read
+    for _ in range(count):
+        key, nonce, message, aad = read(32), read(24), read(read(1)[0]), read(read(1)[0])
+        sealed = aead.seal("xaes", key, nonce, aad, message)
+        yield encode("xaes", key, nonce, aad, message, sealed), sealed
 
 
 def sample():

@@ -6,7 +6,7 @@ import lzma
 
 import pytest
 
-from lab import kernels, vm
+from lab.matrix import USER_MODE, run_on
 from model import aead, gem
 from model.util import split
 from shared import golden, kmod_vectors
@@ -47,10 +47,13 @@ def test_volume_agrees_with_the_model(volume):
     assert opened == golden.DATA
 
 
-@pytest.mark.parametrize("series", ["5.10", pytest.param("6.12", marks=pytest.mark.slow)])
-def test_the_module_opens_every_volume(series):
-    result = vm.run(kernels.debian(series), """
-        modprobe -a aesni_intel gemcrypt dm-crypt dm-integrity loop
+@pytest.mark.parametrize(("series", "arch"), [
+    (USER_MODE, "amd64"), pytest.param("5.10", "amd64", marks=pytest.mark.slow),
+    pytest.param("6.12", "arm64", marks=pytest.mark.slow)])
+def test_the_module_opens_every_volume(series, arch):
+    result = run_on(series, """
+        modprobe -q aesni_intel || true
+        modprobe -a gemcrypt dm-crypt dm-integrity loop
         selftests/golden/open.sh
-    """)
+    """, arch=arch)
     assert sorted(result.tap.check().passed) == golden.VOLUMES

@@ -17,6 +17,7 @@ from shared.native import program
 from shared.seeds import SEED
 
 quick = pytest.mark.quick
+MODEL = [CHECKOUT / "tools/model", Path(cases.__file__)]
 
 
 def case_file(name):
@@ -27,8 +28,8 @@ def case_file(name):
         (directory / "cases").write_bytes(b"".join(found))
         (directory / "count").write_text(str(len(found)))
 
-    directory = cache.fixture(f"cases-{name}", [CHECKOUT / "tools/model", Path(cases.__file__)],
-                              build, f"computing the model's answers ({name})")
+    directory = cache.fixture(f"cases-{name}", MODEL, build,
+                              f"computing the model's answers ({name})")
     return directory / "cases", int((directory / "count").read_text())
 
 
@@ -43,6 +44,10 @@ def compare(command, data, count, only=()):
     return [impl for impl, _ in lines]
 
 
+def assert_every_back_end_agrees(data, count):
+    assert compare([program("compare", "sanitized")], data, count) == impls_here()
+
+
 def passed(output):
     return re.findall(r"^(\S+): ok$", output, re.M)
 
@@ -51,14 +56,14 @@ def passed(output):
                                   pytest.param("long", marks=quick), "boundaries"])
 def test_against_the_model(name):
     path, count = case_file(name)
-    assert compare([program("compare", "sanitized")], path.read_bytes(), count) == impls_here()
+    assert_every_back_end_agrees(path.read_bytes(), count)
 
 
 @quick
 @vectors.third_parties
 def test_other_implementations_vectors():
     found = [cases.encode(*v) for v in vectors.public_aeads()]
-    assert compare([program("compare", "sanitized")], b"".join(found), len(found)) == impls_here()
+    assert_every_back_end_agrees(b"".join(found), len(found))
 
 
 @quick
@@ -66,7 +71,7 @@ def test_our_own_vectors():
     found = [cases.encode(*v) for v in vectors.own_aeads()]
     found += [cases.encode(v["algorithm"], v["key"], v["tweak"], b"", v["pt"], v["ct"])
               for v in vectors.load("gem.json", "gem")]
-    assert compare([program("compare", "sanitized")], b"".join(found), len(found)) == impls_here()
+    assert_every_back_end_agrees(b"".join(found), len(found))
 
 
 @quick
@@ -75,24 +80,23 @@ def test_what_must_be_refused():
              for v in vectors.load("cau.json", "must_reject")]
     assert len(found) >= 6
     found += cases.wrong_paddings()
-    assert compare([program("compare", "sanitized")], b"".join(found), len(found)) == impls_here()
+    assert_every_back_end_agrees(b"".join(found), len(found))
 
 
 @quick
 @vectors.third_parties
 def test_c2sp_accumulated():
     vector = json.loads((vectors.EXTRA / "public/xaes_c2sp.json").read_text())["accumulated"][0]
-    stream = hashlib.shake_128().digest(vector["iterations"] * (58 + 2 * 255))
-    found, results, at = [], hashlib.shake_128(), 0
-    for _ in range(vector["iterations"]):
-        key, nonce, at = stream[at : at + 32], stream[at + 32 : at + 56], at + 56
-        message, at = stream[at + 1 : at + 1 + stream[at]], at + 1 + stream[at]
-        aad, at = stream[at + 1 : at + 1 + stream[at]], at + 1 + stream[at]
-        results.update(sealed := aead.seal("xaes", key, nonce, aad, message))
-        found.append(cases.encode("xaes", key, nonce, aad, message, sealed))
-    assert results.hexdigest(32) == vector["digest"]
-    command = [program("compare", "sanitized")]
-    assert compare(command, b"".join(found), len(found)) == impls_here()
+
+    def build(out):
+        found, sealed = zip(*cases.accumulated(vector["iterations"]), strict=True)
+        (out / "cases").write_bytes(b"".join(found))
+        (out / "sealed").write_bytes(b"".join(sealed))
+
+    out = cache.fixture("cases-accumulated", [*MODEL, str(vector["iterations"])], build,
+                        "computing the model's answers (accumulated)")
+    assert hashlib.shake_128((out / "sealed").read_bytes()).hexdigest(32) == vector["digest"]
+    assert_every_back_end_agrees((out / "cases").read_bytes(), vector["iterations"])
 
 
 @quick

@@ -4,12 +4,14 @@
 import re
 
 from lab import kernels, vm
+from lab.guest import with_af_alg
+from lab.matrix import USER_MODE, run_on
 from model import aead, gem
 from shared.seeds import SEED
 
 
 def test_commitment_and_wide_blocks():
-    result = vm.run(kernels.debian(), f"modprobe gemcrypt; python3 -m ciphers.properties {SEED}")
+    result = run_on(USER_MODE, with_af_alg(f"python3 -m ciphers.properties {SEED}"))
     print(result.output)
     result.tap.check()
 
@@ -32,7 +34,7 @@ def test_no_key_meets_table_based_aes():
         echo crypto_aes_set_key crypto_aes_encrypt aes_expandkey \
             >/sys/kernel/tracing/set_ftrace_filter
         python3 -m ciphers.properties.inner_cipher
-    """, cmdline="cryptomgr.notests")
+    """)
     assert result.output.splitlines() == [
         *(f"{name} over aes-generic: 0 calls" for name in (*gem.NAMES, *aead.SCHEMES)),
         "ecb(aes-generic) is seen to use tables"]

@@ -19,29 +19,18 @@ recovers() {
 	dd if=/dev/mapper/vault of=/dev/null bs=1M iflag=direct
 }
 
-read_sector() {
-	dd if=/dev/mapper/vault bs=4096 skip="$1" count=1 iflag=direct status=none
-}
-
 refuses_tampering() {
-	local sector
-
 	new_device 6
 	cat "/share/$1.header" "/share/$1.img" >"$DEV"
 	TYPED=third cryptsetup open "$DEV" vault
-	for sector in 2 3 4 5 6; do
-		refused "Invalid or incomplete multibyte|Input/output error" read_sector "$sector"
-	done
-	for sector in 1 7 8; do
-		read_sector "$sector" | cmp -n 4096 -i 0:$((sector * 4096)) - /share/random
-	done
+	only_tampered_sectors_fail /dev/mapper/vault /share/random
 }
 
 golden() {
 	new_device 2
 	xz -dc "$SELFTESTS/golden/authenticated/$1.img.xz" >"$DEV"
 	TYPED=golden cryptsetup open "$DEV" vault
-	seq -f %015.0f 0 511 | cmp - <(read_sector 0 && read_sector 1)
+	seq -f %015.0f 0 511 | cmp - <(read_sector /dev/mapper/vault 0; read_sector /dev/mapper/vault 1)
 }
 
 check "nc1disk: it survives a power cut" recovers nc1disk /dev/vda

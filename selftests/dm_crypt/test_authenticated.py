@@ -9,8 +9,9 @@ import shlex
 
 import pytest
 
-from lab import cryptsetup, docs, kernels, vm
+from lab import cryptsetup, docs
 from lab.guest import blank_disk
+from lab.matrix import USER_MODE, run_on
 from model import aead, gem
 from shared import golden, stress, volumes, writer
 from shared.sealed_volume import SECTOR, Volume
@@ -65,7 +66,7 @@ def check_and_tamper(share, kind):
 
 @pytest.mark.parametrize(("series", "release"), [
     pytest.param("6.1", "2.6", marks=pytest.mark.slow),
-    pytest.param("6.12", "2.7", marks=pytest.mark.slow), ("newest", "2.8")])
+    pytest.param("6.12", "2.7", marks=pytest.mark.slow), (USER_MODE, "2.8")])
 def test_volumes(series, release, tmp_path):
     print(f"seed {SEED}")
     docs.save("Documentation/authenticated.rst", HEADINGS, tmp_path / "manual")
@@ -74,8 +75,7 @@ def test_volumes(series, release, tmp_path):
     start = f"export CRYPTSETUP={shlex.quote(str(cryptsetup.stock(release)))}/cryptsetup\n"
 
     def boot(script, **options):
-        result = vm.run(kernels.debian(series), start + script, disks=disks, share=tmp_path,
-                        **options)
+        result = run_on(series, start + script, disks=disks, share=tmp_path, **options)
         result.tap.check()
         return result
 

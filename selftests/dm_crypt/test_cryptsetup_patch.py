@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The patched cryptsetup, on Debian's stock kernels with their default settings."""
+"""The patched cryptsetup, on kernels with their default settings."""
 
 import random
 import re
@@ -7,9 +7,10 @@ import shlex
 
 import pytest
 
-from lab import cryptsetup, docs, kernels, vm
+from lab import cryptsetup, docs
 from lab.guest import blank_disk
 from lab.host import CHECKOUT
+from lab.matrix import USER_MODE, run_on
 from model import aead, gem
 from shared import volumes
 
@@ -21,7 +22,7 @@ AEADS = [name for name in aead.ALGORITHMS if name not in ("kc-xaes", "nc1disk")]
 HEADINGS = ("An authenticated volume", "Measuring speed")
 
 
-@pytest.fixture(params=[pytest.param("6.12", marks=pytest.mark.slow), "newest"])
+@pytest.fixture(params=[pytest.param("6.12", marks=pytest.mark.slow), USER_MODE])
 def boot(request, tmp_path):
     """Return a function that runs scripts of selftests/dm_crypt/, with tmp_path as /share."""
     (tmp_path / "key").write_bytes(KEY)
@@ -30,17 +31,17 @@ def boot(request, tmp_path):
     for heading in "Moving from XTS", "After a crash":
         commands = docs.commands("Documentation/dm-crypt.rst", heading)
         (tmp_path / "manual" / heading).write_text(commands)
-    release = "2.8" if request.param == "newest" else "2.6"
+    release = "2.6" if request.param == "6.12" else "2.8"
     start = f"""
         export CRYPTSETUP={shlex.quote(str(cryptsetup.patched()))}
         export STOCK={shlex.quote(str(cryptsetup.stock(release)))}/cryptsetup
         PATH=$PATH:{volumes.tools()}
         cd selftests/dm_crypt
     """
-    if request.param == "newest":
+    if request.param != "6.12":
         start += 'modprobe af_alg; test "$(sysctl -n crypto.af_alg_restrict)" = 1\n'
-    return lambda script, **options: vm.run(kernels.debian(request.param), start + script,
-                                            share=tmp_path, **options)
+    return lambda script, **options: run_on(request.param, start + script, share=tmp_path,
+                                            **options)
 
 
 @pytest.mark.quick
@@ -54,7 +55,7 @@ def test_the_table_has_every_algorithm():
 
 
 def test_volumes(boot, tmp_path):
-    boot(f"./cryptsetup-aead.sh {' '.join(AEADS)}; ./cryptsetup-gem.sh", timeout=1800).tap.check()
+    boot(f"./cryptsetup-aead.sh {' '.join(AEADS)}; ./cryptsetup-gem.sh").tap.check()
 
     for name in AEADS:
         # After dm-integrity's journal, all is zero but one block of tags and one of data.

@@ -5,15 +5,16 @@ import re
 
 import pytest
 
-from lab import cache, cryptsetup, docs, kernels, system, vm
+from lab import cache, cryptsetup, docs, kbuild, kernels, system, vm
 from lab.guest import blank_disk
 from lab.host import CHECKOUT
+from lab.matrix import USER_MODE, run_on
+from lab.system import CIPHER
 from model import gem
 from shared import boot
 
 DM_CRYPT = "Documentation/dm-crypt.rst"
 HEADERLESS = "Documentation/headerless.rst"
-CIPHER = "capi:daryainoor(aes)-plain64"
 
 # Type the passphrase for the user, and hash it cheaply.
 PREAMBLE = """
@@ -36,17 +37,17 @@ def recipe(heading):
     return docs.commands(DM_CRYPT, heading)
 
 
-def guest(series, script, share, **disks):
+def guest(script, share, series=USER_MODE, **disks):
     """Run a script with blank disks of these names and MiB.  Return a reader of what it left."""
-    vm.run(kernels.debian(series), PREAMBLE + script, share=share,
+    run_on(series, PREAMBLE + script, share=share,
            disks=[blank_disk(share / name, size) for name, size in disks.items()])
     return lambda name: (share / name).read_bytes()
 
 
-@pytest.mark.parametrize("series", [pytest.param("6.12", marks=pytest.mark.slow), "newest"])
+@pytest.mark.parametrize("series", [pytest.param("6.12", marks=pytest.mark.slow), USER_MODE])
 def test_volumes(series, tmp_path):
     choose, format_, open_, fill, remove = docs.blocks(HEADERLESS, "With an AEAD")
-    read = guest(series, f"""
+    read = guest(f"""
         {CREATE}
         echo precious >/mnt/file
         {CLOSE}
@@ -95,7 +96,7 @@ def test_volumes(series, tmp_path):
         refuse cryptsetup open $DEV secret 2>missing.txt
         refuse cryptsetup luksFormat --cipher '{CIPHER}' --key-size 256 $DEV 2>>missing.txt
         refuse cryptsetup isLuks $DEV
-        """, tmp_path, luks=4, plain=4, sealed=4)
+        """, tmp_path, series, luks=4, plain=4, sealed=4)
 
     assert re.search(rb"cipher: capi:daryainoor\(aes\)-plain64.*Cipher: +aes-xts-plain64",
                      read("luks.txt"), re.DOTALL)
@@ -111,7 +112,7 @@ def test_volumes(series, tmp_path):
 
 
 def test_trim_and_resizing(tmp_path):
-    read = guest("6.1", f"""
+    read = guest(f"""
         modprobe loop; truncate -s 32M /tmp/disk
         DISK=$(losetup --find --show --partscan /tmp/disk) PART=1 SIZE=24M
         DEV=${{DISK}}p1
@@ -149,7 +150,7 @@ def test_trim_and_resizing(tmp_path):
 def test_conversions(tmp_path):
     convert, after_a_crash = recipe("Moving from XTS"), recipe("After a crash")
     rekey = recipe("Changing the volume key")
-    read = guest("newest", f"""
+    read = guest(f"""
         on() {{ local PATH=$1:$PATH; eval "$2"; }}
         convert() {{ {convert} }}
         rekey() {{ {rekey} }}
@@ -208,31 +209,41 @@ def test_conversions(tmp_path):
                                                          read("data")[:size])
 
 
+def with_the_module():
+    """Return a Debian system whose root is not encrypted, and that has the module alone."""
+    def build(out):
+        debian = base.copy(out / "root")
+        debian.clone_checkout()
+        debian.run(f"""
+            make -C gemcrypt install KDIR=/lib/modules/{debian.kernels[0]}/build
+            rm /etc/crypttab; update-initramfs -u""")
+
+    base = system.debian()
+    return system.System(cache.fixture("system-module", [str(base.root), *kbuild.sources()], build,
+                                       "installing the module in Debian") / "root")
+
+
 def test_crypttab_and_swap_at_boot(tmp_path):
-    read = guest("6.1", f"""
+    read = guest(f"""
         {CREATE}
         echo precious >/mnt/file
         {CLOSE}
         {recipe("Opening it at boot")}
-        printf 'label: gpt\\n,4M\\n' | sfdisk /dev/vdb; DEV=/dev/vdb1
+        printf 'label: gpt\\n,4M\\n' | sfdisk /dev/vdb; DEV=$(readlink -f /dev/vdb)1
         {recipe("Swap and hibernation")}
         cp /etc/crypttab /etc/fstab .
         """, tmp_path, luks=8, swap=8)
 
+    debian = with_the_module()
+    [release] = debian.kernels
+    files = {f"etc/{name}": read(name).decode() for name in ("crypttab", "fstab")}
+    # On a busy host, udev takes longer than systemd's 90 seconds to find the disks.
+    files["etc/systemd/system.conf"] = f"[Manager]\nDefaultDeviceTimeoutSec={boot.TIMEOUT}\n"
     with cache.scratch() as work:
-        debian = system.debian().copy(work / "root")
-        [release] = debian.kernels
-        debian.clone_checkout()
-        debian.run(f"""
-            make -C gemcrypt install KDIR=/lib/modules/{release}/build
-            rm /etc/crypttab; update-initramfs -u""")
-        # On a busy host, udev takes longer than systemd's 90 seconds to find the disks.
-        debian.write({"etc/systemd/system.conf":
-                      f"[Manager]\nDefaultDeviceTimeoutSec={boot.TIMEOUT}\n"})
         disk = boot.plain_disk(debian, """
             systemctl start local-fs.target swap.target
             cat /mnt/file; dmsetup table swap; lsblk -no MOUNTPOINT /dev/mapper/swap
-            """, work / "disk", {f"etc/{n}": read(n).decode() for n in ("crypttab", "fstab")})
+            """, work / "disk", files)
         screen = boot.directly(debian, release, disk, f"root=/dev/vda {boot.UNDER_SYSTEMD}",
                                disks=[tmp_path / "luks", tmp_path / "swap"],
                                passphrases=[b"passphrase"])

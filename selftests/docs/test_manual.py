@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
-from lab import docs, kernels, vm
+from lab import docs
 from lab.guest import blank_disk
 from lab.host import CHECKOUT, Missing, run
+from lab.matrix import USER_MODE, run_on
 from model import aead
 from shared import volumes
 
@@ -82,7 +83,6 @@ def test_one_command_for_each_need(tmp_path):
     opens = re.findall(r'`(\S+ open "\$DEV" data)`', README.read_text())
     script = f"""
         PATH=$PATH:{volumes.tools()}
-        modprobe -a loop dm-mod  # udev would have made their device nodes
         cheap="--batch-mode --pbkdf pbkdf2 --pbkdf-force-iterations 1000"
         typed() {{
             case $2 in luksFormat | format) set -- "$@" $cheap ;; esac
@@ -102,7 +102,7 @@ def test_one_command_for_each_need(tmp_path):
             cmp -n 4096 /tmp/sector /dev/mapper/data
             dmsetup table data; {open_.split()[0]} close data
         """
-    result = vm.run(kernels.debian(), script, disks=[blank_disk(tmp_path / n, 20) for n in "abc"])
+    result = run_on(USER_MODE, script, disks=[blank_disk(tmp_path / n, 20) for n in "abc"])
     assert re.findall(r" crypt (\S+) .*?(sector_size:\d+|$)", result.output, re.MULTILINE) == [
         ("capi:daryainoor(aes)-plain64", ""), ("capi:kcxaes(aes)-random", "sector_size:4096"),
         ("capi:nc1disk(aes)-random", "sector_size:4096")]

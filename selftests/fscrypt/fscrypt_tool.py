@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from lab import docs, source_kernels
+from lab import docs
 from lab.guest import blank_disk
 from lab.host import run
 from model import aes, gem
@@ -23,7 +23,7 @@ WRAPPED_KEY = re.compile(rb"\x0a\x10(.{16})\x12(?:\x20(.{32})|\x40(.{64}))\x1a\x
 
 # The patches take no locks.  With a clock that counts instructions, a busy host does not make
 # the debug kernel spend all its time on timer ticks.
-QUICKLY: dict[str, Any] = {"cmdline": f"{source_kernels.QUICK_BOOT} lockdep.prove_locking=0",
+QUICKLY: dict[str, Any] = {"cmdline": "lockdep.prove_locking=0",
                            "qemu": ["qemu-system-x86_64", "-icount", "shift=0"]}
 # This runs the script of a system whose disk is /dev/vda.
 IN_THE_SYSTEM = """

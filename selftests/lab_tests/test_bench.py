@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from bench import build, estimate, results
-from lab import docs, system
+from lab import cache, docs
 from lab.host import CHECKOUT, LabError, impls_here, run
 from model import aead
 
@@ -20,13 +20,18 @@ def names(timings, impl):
     return {key.name for key in timings if key.impl == impl}
 
 
+def static_program(prefix):
+    with cache.lock(f"bench-{prefix}"):
+        return build.build(Path(f"build/{prefix}bench"), prefix)
+
+
 def test_documented_commands():
     """They write only under build/."""
     script = docs.commands("Documentation/benchmark.rst", "Running make bench")
     output = run(["bash", "-euc", script], CHECKOUT,
-                 {"BENCH_FLAGS": f"--rounds 2 --against {system.RELEASE}"})
+                 {"BENCH_FLAGS": "--rounds 2 --against HEAD"})
     assert "Speed over that of linux-6.12's HCTR2" in output
-    changes = output.partition(f"Time over that of commit {system.RELEASE}")[2]
+    changes = output.partition(f"Time over that of commit {build.commit_label('HEAD')}")[2]
     assert re.search(r"^kohinoor +generic( +\d\.\d\d/\d\.\d\d){3}$", changes, re.M)
     assert "sequence/random" in changes
 
@@ -66,25 +71,23 @@ def test_an_unknown_commit_is_explained(tmp_path):
         build.build_commit("--help", "x86", tmp_path)
 
 
-def test_impl_limits_the_back_ends():
-    program = build.build(Path("build/bench-impl"))
-    first = "ce" if "ce" in impls_here() else "aesni"
-    timings = results.measure([program], 1, 32, [512], first)
-    assert {key.impl for key in timings} == {
-        *impls_here()[:impls_here().index(first) + 1], "-", *results.peers(timings)}
-    with pytest.raises(LabError, match="this CPU runs no back end called"):
-        results.measure([program], 1, 32, [512], "aesni" if first == "ce" else "ce")
-
-
 @pytest.mark.parametrize(("prefix", "qemu", "impl"), [
     ("aarch64-linux-gnu-", ["qemu-aarch64"], "ce"),
     ("x86_64-linux-gnu-", ["qemu-x86_64", "-cpu", "max,vaes=off"], "aesni"),
 ])
 def test_subjects_for_other_cpus_agree_with_the_model(prefix, qemu, impl):
-    program = build.build(Path(f"build/bench-{impl}"), prefix)
-    timings = results.measure([*qemu, program], 1, 32, [32, 64, 4096])
+    timings = results.measure([*qemu, static_program(prefix)], 1, 32, [32, 64, 4096])
     assert results.best_impl(timings) == impl
     assert [names(timings, peer) >= PEERS for peer in results.peers(timings)] == [True, True]
+
+
+def test_impl_limits_the_back_ends():
+    program = static_program("x86_64-linux-gnu-")
+    timings = results.measure([program], 1, 32, [512], "aesni")
+    assert {key.impl for key in timings} == {
+        "generic", "aesni_sse", "aesni", "-", *results.peers(timings)}
+    with pytest.raises(LabError, match="this CPU runs no back end called"):
+        results.measure([program], 1, 32, [512], "ce")
 
 
 def test_estimate_finds_every_loop():

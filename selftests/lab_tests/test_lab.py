@@ -42,6 +42,14 @@ def test_bad_tap_fails(text):
         tap.parse(text).check()
 
 
+def test_python_tests_report(capsys):
+    def skips():
+        raise tap.Skip("why")
+
+    assert tap.report({"passes": int, "fails": CHECKOUT.read_text, "skips": skips}) == 1
+    assert tap.parse(capsys.readouterr().out) == tap.Tap(["passes"], ["fails"], ["skips"], 3)
+
+
 def test_shell_library():
     done = subprocess.run(["bash", "-c", """
         . selftests/lib.sh

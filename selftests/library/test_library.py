@@ -12,8 +12,10 @@ from ctypes import addressof, byref, c_void_p, create_string_buffer
 
 import pytest
 
-from lab import docs, kernels, vm
+from lab import docs
+from lab.guest import with_af_alg
 from lab.host import CHECKOUT, LabError, impls_here, run, tool
+from lab.matrix import USER_MODE, run_on
 from library.libgemcrypt import PAGE, SIZES, call, installed, key, library, result
 from model import aead, aes, gem
 from model.util import be, xor
@@ -240,10 +242,10 @@ for name, alg in ALGORITHMS.items():
 def test_each_opens_what_the_kernel_and_the_example_sealed(tmp_path):
     example(tmp_path)
     (tmp_path / "exchange.py").write_text(EXCHANGE)
-    assert vm.run(kernels.debian(), f"""
+    assert run_on(USER_MODE, with_af_alg(f"""
         install -m 755 /share/key /share/seal-example {installed()}/lib/libgemcrypt.so.1 /tmp
         LD_LIBRARY_PATH=/tmp python3 /share/exchange.py
-    """, share=tmp_path, cmdline="cryptomgr.notests").output.split() == list(aead.ALGORITHMS)
+    """), share=tmp_path).output.split() == list(aead.ALGORITHMS)
 
 
 @pytest.mark.slow

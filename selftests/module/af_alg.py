@@ -11,12 +11,12 @@ import os
 import re
 import socket
 import sys
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from lab import tap
 from model import aead, gem
 from shared import kcapi
 
@@ -29,10 +29,6 @@ class Message(NamedTuple):
     aad: bytes
     plain: bytes
     sealed: bytes
-
-
-class Skip(Exception):
-    pass
 
 
 def expect(condition: bool, complaint: str) -> None:
@@ -122,7 +118,7 @@ class Algorithm:
 
     def refuses_partial_requests(self) -> None:
         if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 8):
-            raise Skip("this kernel does not mark them")
+            raise tap.Skip("this kernel does not mark them")
         for operation in (socket.ALG_OP_ENCRYPT, socket.ALG_OP_DECRYPT):
             self.invalid("an early read", operation, bytes(256), 256, socket.MSG_MORE)
             self.invalid("a short read", operation, bytes(256), 128)
@@ -158,7 +154,7 @@ class Algorithm:
             try:
                 tfm.bind(("skcipher", "ecb(camellia-generic)"))
             except FileNotFoundError:
-                raise Skip("this kernel has no camellia") from None
+                raise tap.Skip("this kernel has no camellia") from None
         try:
             with self.bound("camellia"):
                 raise AssertionError("it was instantiated over camellia")
@@ -195,21 +191,10 @@ def kernel_log() -> Iterator[list[str]]:
 
 
 def main(expected: Path) -> int:
-    count = failures = 0
-    for name, rows in json.loads((expected / "messages.json").read_text()).items():
-        for test in Algorithm(name, [Message(*map(bytes.fromhex, row)) for row in rows]).tests():
-            count += 1
-            line = f"ok {count} {name} {test.__name__.replace('_', ' ')}"
-            try:
-                test()
-            except Skip as reason:
-                line += f" # SKIP {reason}"
-            except (AssertionError, OSError):
-                failures += 1
-                line = re.sub("(?m)^(?=.)", "# ", traceback.format_exc()) + f"not {line}"
-            print(line, flush=True)
-    print(f"1..{count}")
-    return int(failures > 0)
+    messages = json.loads((expected / "messages.json").read_text())
+    return tap.report({
+        f"{name} {test.__name__.replace('_', ' ')}": test for name, rows in messages.items()
+        for test in Algorithm(name, [Message(*map(bytes.fromhex, row)) for row in rows]).tests()})
 
 
 if __name__ == "__main__":

@@ -3,19 +3,17 @@
 
 import re
 import shlex
-import shutil
 
 import pytest
 
-from lab import docs, kbuild, kernels, matrix, vm
-from lab.guest import load_back_end
+from lab import docs, kbuild, kernels, matrix, uml, uml_source, vm
+from lab.guest import load_back_end, with_af_alg
 from lab.host import CHECKOUT, impls_here
 from model import aead, gem
 from shared import kmod, kselftests
 from shared.seeds import SEED
 
 IMPL = "/sys/module/gemcrypt/parameters/impl"
-RESTRICT = "/proc/sys/crypto/af_alg_restrict"
 
 BIND_IS_REFUSED = """
 import socket
@@ -28,31 +26,32 @@ for kind, name in ("skcipher", "daryainoor(aes)"), ("aead", "kc-xaes(aes)"):
 """
 
 
-def unrestricted(command):
-    """Newer kernels need a sysctl for AF_ALG.  Everything else runs under their default."""
-    return f"""
-        if [ -e {RESTRICT} ]; then default=$(<{RESTRICT}); echo 0 >{RESTRICT}; fi
-        {command}
-        if [ -e {RESTRICT} ]; then echo $default >{RESTRICT}; fi
+def the_kselftests():
+    """Run them as the manual says.  They must leave the machine as it was."""
+    commands = docs.commands("Documentation/contributing.rst", "The kselftests on a real machine")
+    # Volumes must work while AF_ALG is restricted.
+    return "".join(line if "/dm_" in line else with_af_alg(line)
+                   for line in commands.splitlines(keepends=True)) + """
+        [ "$(dmsetup ls)" = "No devices found" ]; [ -z "$(losetup)" ]
+        if compgen -G "/tmp/gemcrypt-test.*"; then exit 1; fi
     """
 
 
+def assert_agree_with_the_model(tap, times=1):
+    for name in (*gem.NAMES, *aead.ALGORITHMS):
+        assert tap.passed.count(f"{name} agrees with the model") == times
+
+
 def script_for(row):
-    lines = [kselftests.PREAMBLE, "modprobe -a algif_skcipher algif_aead",
-             f"modprobe gemcrypt; echo \"# chosen: $(<{IMPL})\""]
-    if row.series == "newest":
-        lines += [f"python3 -c {shlex.quote(BIND_IS_REFUSED)}",
-                  "status=0; selftests/af_alg.sh >/tmp/tap || status=$?",
-                  "[ $status = 4 ]; grep -q 'SKIP AF_ALG is restricted' /tmp/tap"]
-    lines.append("rmmod gemcrypt")
-    if row.emulator != "bochs":
-        lines.append(unrestricted("selftests/module.sh"))
-    lines += [load_back_end(row.impl), unrestricted("selftests/af_alg.sh")]
-    # test_on_this_cpus_own_instructions() gives aesni_sse to dm-crypt.
-    if row.emulator != "bochs" and row.impl != "aesni_sse":
-        lines += ["selftests/dm_crypt.sh", "selftests/dm_integrity.sh"]
-    lines.append("rmmod gemcrypt")
-    return "\n".join(lines)
+    lines = [f"modprobe gemcrypt; echo \"# chosen: $(<{IMPL})\""]
+    if row.kselftests:
+        lines += [kselftests.PREAMBLE, "modprobe -a algif_skcipher algif_aead"]
+        if row.series == "newest":
+            lines += [f"python3 -c {shlex.quote(BIND_IS_REFUSED)}",
+                      "status=0; selftests/af_alg.sh >/tmp/tap || status=$?",
+                      "[ $status = 4 ]; grep -q 'SKIP AF_ALG is restricted' /tmp/tap"]
+        lines += ["rmmod gemcrypt", the_kselftests()]
+    return "\n".join([*lines, "rmmod gemcrypt"])
 
 
 def each_row():
@@ -62,15 +61,15 @@ def each_row():
 
 
 @pytest.mark.parametrize("row", each_row())
-def test_kselftests(row):
+def test_row(row):
     print(f"seed {SEED}")
     assert not kbuild.build(row.kernel).warnings
     result = kmod.short_run(row, SEED, script_for(row), kselftests.answers())
     tap = result.tap.check(skips=True)
     assert all(row.series in ("5.10", "6.1") and "partial requests" in name
                for name in tap.skipped)
-    for name in (*gem.NAMES, *aead.ALGORITHMS):
-        assert f"{name} agrees with the model" in tap.passed
+    if row.kselftests:
+        assert_agree_with_the_model(tap)
     assert f"# chosen: {row.impl}\n" in result.output
 
 
@@ -79,38 +78,39 @@ def test_debug_kernel():
 
 
 def test_on_this_cpus_own_instructions():
-    """dm-crypt and the test module under KASAN, on every vector back end that the host has."""
-    impls = impls_here()[1:]
-    script = kselftests.PREAMBLE + "".join(f"""
+    """The kselftests on each back end that the host has, and the test module on the vector ones."""
+    impls = impls_here()
+    script = kselftests.PREAMBLE + with_af_alg("selftests/module.sh") + "".join(f"""
         {load_back_end(impl)}
+        {with_af_alg("selftests/af_alg.sh")}
         selftests/dm_crypt.sh; selftests/dm_integrity.sh
         rmmod gemcrypt\n""" for impl in impls)
-    result = kmod.native_run(dict.fromkeys(impls, 20_000), SEED, script, kselftests.answers())
-    assert result.tap.passed.count("daryainoor under LUKS2, 4096-byte sectors") == len(impls)
+    tap = kmod.native_run(dict.fromkeys(impls[1:], 20_000), SEED, script, kselftests.answers()).tap
+    assert tap.passed.count("daryainoor under LUKS2, 4096-byte sectors") == len(impls)
+    assert_agree_with_the_model(tap, len(impls))
 
 
 def test_cpu_without_aes():
-    """Also as a user would run the kselftests: they must leave the machine as it was."""
-    commands = docs.commands("Documentation/contributing.rst", "The kselftests on a real machine")
-    result = vm.run(kernels.debian(), f"""{kselftests.PREAMBLE}
+    tap = vm.run(kernels.debian(), f"""{kselftests.PREAMBLE}
         modprobe gemcrypt; [ $(<{IMPL}) = generic ]
-        {commands}
-        [ "$(dmsetup ls)" = "No devices found" ]; [ -z "$(losetup)" ]
-        if compgen -G "/tmp/gemcrypt-test.*"; then exit 1; fi
-    """, cpu="Nehalem", share=kselftests.answers())
-    assert "impl=aesni falls back on this CPU, with a warning" in result.tap.check().passed
+        selftests/module.sh
+        [ $(<{IMPL}) = generic ]
+        selftests/af_alg.sh
+    """, cpu="Nehalem", share=kselftests.answers()).tap.check()
+    assert "impl=aesni falls back on this CPU, with a warning" in tap.passed
+    assert_agree_with_the_model(tap)
 
 
 def test_a_wrong_known_answer_registers_nothing(tmp_path):
     """Damage the first and the last expected output in the module's binary, in turn."""
-    kernel = kernels.debian()
+    kernel = uml_source.kernel(kasan=True)
     code = kbuild.build(kernel).modules[0].read_bytes()
     answers = re.findall(r'\.ctext\s*= "(.*)"', (CHECKOUT / "known_answers.h").read_text())
     for name, text in ("first", answers[0]), ("last", answers[-1]):
         good = bytes.fromhex(text.replace("\\x", ""))
         assert good in code
         (tmp_path / f"{name}.ko").write_bytes(code.replace(good, bytes([good[0] ^ 1]) + good[1:]))
-    result = vm.run(kernel, """
+    result = uml.run(kernel, """
         modprobe gemcrypt; rmmod gemcrypt
         for module in /share/*.ko; do
             if insmod $module; then exit 1; fi
@@ -120,15 +120,3 @@ def test_a_wrong_known_answer_registers_nothing(tmp_path):
     """, share=tmp_path)
     assert "gemcrypt" not in result.output
     assert result.console.count("failed known answer") == 2
-
-
-@pytest.mark.slow
-def test_volumes_move_between_machines(tmp_path):
-    shutil.copytree(kselftests.answers(), tmp_path, dirs_exist_ok=True)
-    for action, series, arch in (("write", "6.1", "amd64"), ("read", "6.12", "arm64"),
-                                 ("read", "newest", "amd64")):
-        result = vm.run(kernels.debian(series, arch),
-                        f"GEMCRYPT_EXPECTED=/share selftests/module/portable.sh {action} /share",
-                        share=tmp_path)
-        assert result.tap.check().passed == [
-            f"{action} {name}" for name in (*gem.NAMES, *aead.ALGORITHMS)]

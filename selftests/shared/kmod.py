@@ -15,7 +15,6 @@ from lab.kernels import Kernel
 from . import golden, kmod_vectors
 
 X86_IMPLS = ("generic", "aesni_sse", "aesni", "vaes_avx2")  # what QEMU can run
-DEBUG_CMDLINE = "cryptomgr.notests acpi=noirq kmemleak=on"
 # A clock that counts instructions.  By the real one, a busy host leaves time only for the tick.
 DEBUG_CLOCK = ("-icount", "shift=0,sleep=off")
 
@@ -100,7 +99,7 @@ def long_run(cases: Mapping[str, int], seed: int, *, debug: bool = True) -> Resu
         result = vm.run(kernel, _script(cases, seed) + (FIND_LEAKS if debug else ""),
                         modules=modules(kernel), share=share, cpus=2, memory=384,
                         qemu=[*qemu_vaes.command(), *(DEBUG_CLOCK if debug else ())],
-                        cpu=qemu_vaes.CPU, cmdline=DEBUG_CMDLINE if debug else "",
+                        cpu=qemu_vaes.CPU, cmdline="kmemleak=on" * debug,
                         timeout=3600 + total / 10)
     return _check(result, cases)
 

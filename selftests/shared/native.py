@@ -3,9 +3,10 @@
 
 from pathlib import Path
 
-from lab import cache
-from lab.host import CHECKOUT, run, tool
+from lab import cache, kbuild
+from lab.host import CHECKOUT, JOBS, run, tool
 
+PARTS = ("mk/native.mk", "lib", "tools/harness", "selftests/ciphers/native")
 SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 FLAVOURS = {
     "plain": ("gcc", ""),
@@ -19,9 +20,18 @@ FLAVOURS = {
 
 
 def program(name: str, flavour: str = "plain") -> Path:
+    """Return a program, built in a copy of its sources that the flavour's other programs share."""
     compiler, flags = FLAVOURS[flavour]
-    directory = f"build/native-{flavour}"
-    with cache.lock(f"native-{flavour}-{cache.digest([str(CHECKOUT)])}"):
-        run(["make", f"{directory}/{name}", f"NATIVE={directory}", f"NATIVE_CC={tool(compiler)}",
-             f"NATIVE_FLAGS={flags} -DGEMCRYPT_KERNEL_HINTS -Werror"], CHECKOUT)
-    return CHECKOUT / directory / name
+    flags += " -DGEMCRYPT_KERNEL_HINTS -Werror"
+
+    def copy(out: Path) -> None:
+        kbuild.copy_sources(out)
+        run(["cp", "-R", "--parents", *PARTS, out], CHECKOUT)
+
+    inputs = [compiler, flags, *kbuild.sources(), *(CHECKOUT / part for part in PARTS)]
+    tree = cache.fixture(f"native-{flavour}", inputs, copy)
+    with cache.lock(f"native-{flavour}-make"):
+        run(["make", JOBS, "-f", "mk/native.mk", f"build/native/{name}",
+             f"NATIVE_CC={tool(compiler)}", f"NATIVE_FLAGS={flags}", "MODULE_SOURCES="
+             + " ".join(str(path.relative_to(CHECKOUT)) for path in kbuild.sources())], tree)
+    return tree / "build/native" / name

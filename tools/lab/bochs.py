@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import cache, guest, kbuild, roots
+from . import cache, guest, kbuild, roots, vm
 from .guest import Result
 from .host import CHECKOUT, Missing
 from .host import run as run_on_host
@@ -17,9 +17,7 @@ BOOT_LOADER = (Path("/usr/lib/ISOLINUX/isolinux.bin"),
 DRIVERS = ("ata_piix", "sd_mod", "crc32c", "ext4")
 
 # Bochs describes these features wrongly: Linux would warn, or turn off XSAVE and so AVX.
-# Testing the kernel's own algorithms, and a talkative serial port, would only cost time.
-CMDLINE = ("console=ttyS0,115200 clearcpuid=ht,pku,xsaves,xsavec,fsrm nopku "
-           "cryptomgr.notests loglevel=5")
+CMDLINE = f"console=ttyS0,115200 clearcpuid=ht,pku,xsaves,xsavec,fsrm nopku {vm.QUICK_BOOT}"
 
 CONFIGURATION = """\
 megs: 512

@@ -24,6 +24,7 @@ TROUBLE = re.compile(
 CMDLINE = ("panic=-1 oops=panic printk.time=1 random.trust_cpu=on mitigations=off nokaslr "
            "norandmaps init_on_alloc=0")
 
+RESTRICT = "/proc/sys/crypto/af_alg_restrict"
 APPLETS = ("cp", "dmesg", "insmod", "ln", "mkdir", "mount", "sh", "sleep", "switch_root")
 MAIN = """\
 export PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/root TERM=dumb DM_DISABLE_UDEV=1
@@ -36,6 +37,16 @@ sync
 /run/lab/busybox {end} -f
 """
 TRAP = """trap 'echo "line $LINENO: status $? from: $BASH_COMMAND" >&2' ERR; """
+
+
+def with_af_alg(commands: str) -> str:
+    """Return commands that run these with AF_ALG open, and then restore the kernel's default."""
+    return f"""
+        modprobe af_alg
+        if [ -e {RESTRICT} ]; then default=$(<{RESTRICT}); echo 0 >{RESTRICT}; fi
+        {commands}
+        if [ -e {RESTRICT} ]; then echo $default >{RESTRICT}; fi
+    """
 
 
 def load_back_end(impl: str, module: str = "gemcrypt", options: str = "") -> str:

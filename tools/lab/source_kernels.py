@@ -17,9 +17,6 @@ from .kernels import Kernel
 PATCHES = {"6.12": CHECKOUT / "patches/linux-6.12", "newest": CHECKOUT / "patches/linux-7.3"}
 COPY_TO_KERNEL = CHECKOUT / "patches/copy-to-kernel.sh"
 
-# Arguments that spare the debug kernel the algorithms' self-tests and ACPI's interrupt routing.
-QUICK_BOOT = "cryptomgr.notests acpi=noirq"
-
 # Without CONFIG_INET, 6.12 fails to link a TCP function that nothing calls.  Giving it a stub is
 # much cheaper than building the network stack.
 NO_TCP = "CFLAGS_request_sock.o=-D__reqsk_free=sys_ni_syscall"

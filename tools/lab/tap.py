@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Read the Test Anything Protocol."""
+"""Read and write the Test Anything Protocol."""
 
 import re
+import traceback
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from .host import LabError
@@ -45,3 +47,24 @@ def parse(text: str) -> Tap:
             outcome = tap.failed if result[1] else tap.skipped if result[3] else tap.passed
             outcome.append(result[2])
     return tap
+
+
+class Skip(Exception):
+    """A test that report() runs cannot be done here."""
+
+
+def report(tests: Mapping[str, Callable[[], None]]) -> int:
+    """Run tests, print each outcome under its name, and return the exit status."""
+    status = 0
+    for number, (name, test) in enumerate(tests.items(), 1):
+        line = f"ok {number} {name}"
+        try:
+            test()
+        except Skip as reason:
+            line += f" # SKIP {reason}"
+        except (AssertionError, OSError):
+            status = 1
+            line = re.sub("(?m)^(?=.)", "# ", traceback.format_exc()) + f"not {line}"
+        print(line, flush=True)
+    print(f"1..{len(tests)}")
+    return status

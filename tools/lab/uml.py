@@ -15,8 +15,12 @@ LOGGED = 'exec "$@" > >(cat >console) 2>&1'
 
 
 def run(kernel: Kernel, script: str, *, modules: Sequence[Path] | None = None,
-        share: Path | None = None, cmdline: str = "", timeout: float = 1800) -> Result:
-    """Boot a kernel from uml_source.py, and run a script as vm.run() does."""
+        disks: Sequence[Path] = (), share: Path | None = None, cmdline: str = "",
+        kill_on: str | None = None, timeout: float = 1800) -> Result:
+    """Boot a kernel from uml_source.py, and run a script as vm.run() does.
+
+    The disks are /dev/ubdb and so on, with links to them from QEMU's names.
+    """
     if modules is None:
         modules = kbuild.build(kernel).modules
     root = roots.guest_root(kernel.arch) / "root.img"
@@ -29,11 +33,17 @@ def run(kernel: Kernel, script: str, *, modules: Sequence[Path] | None = None,
         mounts = ["disk /dev/ubda /", "system", *(
             shlex.join(["attach", place, "-t", "hostfs", "-o", f"{mode}{path}", "host"])
             for path, place, mode in directories)]
+        drives = []
+        for number, image in enumerate(disks):
+            (work / f"disk{number}").symlink_to(image.resolve())
+            drives.append(f"ubd{number + 1}=disk{number}")
+            mounts.append(f"ln -s ubd{chr(ord('b') + number)} /dev/vd{chr(ord('a') + number)}")
         initramfs = guest.initramfs(
             kernel, work, modules=guest.module_tree(kernel, modules, work), drivers=(),
             mounts=mounts, script=script, output="/run/host/output", end="poweroff")
         (work / "root.img").symlink_to(root)
         command = ["bash", "-c", LOGGED, "uml", str(kernel.image), "mem=768M", "seccomp=auto",
                    "con=null", "con0=null,fd:1", "uml_dir=.", f"initrd={initramfs.name}",
-                   "ubd0=changes,root.img", *guest.CMDLINE.split(), *cmdline.split()]
-        return guest.watch(command, work, timeout=timeout).check()
+                   "ubd0=changes,root.img", *drives, *guest.CMDLINE.split(), *cmdline.split()]
+        result = guest.watch(command, work, timeout=timeout, kill_on=kill_on)
+    return result.check(kill_expected=kill_on is not None)

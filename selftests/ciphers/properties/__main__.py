@@ -2,12 +2,11 @@
 """python3 -m ciphers.properties SEED: run the tests over AF_ALG, and print TAP."""
 
 import sys
-import textwrap
-import traceback
 from collections.abc import Callable
 from functools import partial
 from random import Random
 
+from lab import tap
 from model import aead, gem
 
 from . import commitment, wide_block
@@ -26,18 +25,6 @@ TESTS: dict[str, Callable[[Random], None]] = {
        partial(wide_block.one_bit_changes_half, name=name) for name in gem.NAMES},
 }
 
-
-def main(seed: int) -> int:
-    print(f"TAP version 13\n1..{len(TESTS)}\n# seed {seed}")
-    status = 0
-    for number, (title, test) in enumerate(TESTS.items(), 1):
-        try:
-            test(Random(f"{seed} {title}"))
-            print(f"ok {number} {title}")
-        except (AssertionError, OSError):
-            print(f"{textwrap.indent(traceback.format_exc(), '# ')}not ok {number} {title}")
-            status = 1
-    return status
-
-
-sys.exit(main(int(sys.argv[1])))
+print(f"TAP version 13\n# seed {sys.argv[1]}")
+sys.exit(tap.report({title: partial(test, Random(f"{sys.argv[1]} {title}"))
+                     for title, test in TESTS.items()}))
