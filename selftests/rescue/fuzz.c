@@ -11,7 +11,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "../../commands/common/replay.h"
+#include "disk/replay.h"
+#include "util/io.h"
 
 #define MAX_DISK_SIZE	(1 << 20)
 
@@ -37,10 +38,10 @@ int write_at(int fd, const void *buf, size_t len, uint64_t offset)
 }
 
 /* The input decides which sectors pass their tags. */
-bool segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
-		     uint64_t pos)
+enum opening segment_decrypt(const struct segment *seg, uint8_t *sector, const uint8_t *record,
+			     uint64_t pos)
 {
-	return record[0] & 1;
+	return record[0] & 1 ? OPENED : NOT_OPENED;
 }
 
 static uint64_t take(size_t size)
