@@ -24,6 +24,8 @@ TROUBLE = re.compile(
 CMDLINE = ("panic=-1 oops=panic printk.time=1 random.trust_cpu=on mitigations=off nokaslr "
            "norandmaps init_on_alloc=0")
 
+RESTRICT = "/proc/sys/crypto/af_alg_restrict"
+APPLETS = ("cp", "dmesg", "insmod", "ln", "mkdir", "mount", "sh", "sleep", "switch_root")
 MAIN = """\
 export PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/root TERM=dumb DM_DISABLE_UDEV=1
 export PYTHONPATH={checkout}/tools:{checkout}/selftests PYTHONDONTWRITEBYTECODE=1
@@ -35,6 +37,16 @@ sync
 /run/lab/busybox {end} -f
 """
 TRAP = """trap 'echo "line $LINENO: status $? from: $BASH_COMMAND" >&2' ERR; """
+
+
+def with_af_alg(commands: str) -> str:
+    """Return commands that run these with AF_ALG open, and then restore the kernel's default."""
+    return f"""
+        modprobe af_alg
+        if [ -e {RESTRICT} ]; then default=$(<{RESTRICT}); echo 0 >{RESTRICT}; fi
+        {commands}
+        if [ -e {RESTRICT} ]; then echo $default >{RESTRICT}; fi
+    """
 
 
 def load_back_end(impl: str, module: str = "gemcrypt", options: str = "") -> str:
@@ -115,6 +127,8 @@ def initramfs(kernel: Kernel, work: Path, *, modules: Path, drivers: Sequence[st
     for name in ("bin", "dev", "lab", "modules", "root"):
         (tree / name).mkdir(parents=True)
     shutil.copy(roots.guest_root(kernel.arch) / "busybox", tree / "bin")
+    for name in APPLETS:
+        (tree / "bin" / name).symlink_to("busybox")
     shutil.copy(LAB / "init.sh", tree / "init")
     (tree / "init").chmod(0o755)
     for number, path in enumerate(load_order(kernel, modules, drivers) if drivers else ()):
