@@ -8,6 +8,9 @@ SETUP ?= tools/lab/setup.sh
 
 GEMCRYPT_VERSION := $(shell cat VERSION)
 MODULE_SOURCES = $(shell packaging/module-sources.sh)
+# A compiler that the user has named goes before the kernel's own.
+TOOLCHAIN = $(if $(LLVM)$(filter command,$(origin CC)),,$(shell packaging/kernel-toolchain.sh $(KDIR)))
+KBUILD = $(MAKE) -C $(KDIR) M=$(CURDIR) $(TOOLCHAIN)
 
 PY = PYTHONPATH="$$PWD/tools:$$PWD/selftests" PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
 LAB = $(PY) -m lab
@@ -16,10 +19,10 @@ PYTEST = $(PY) -m pytest -n $(WORKERS) --dist loadgroup $(PYTEST_FLAGS)
 .PHONY: modules install headers clean setup demo test test-all test-slow lint bench-fio help
 
 modules: headers ## build gemcrypt.ko for the running kernel, or the one in KDIR= (the default)
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+	+$(KBUILD) modules
 
 install: modules ## install gemcrypt.ko for that kernel
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules_install
+	+$(KBUILD) modules_install
 # Kbuild skips depmod when the headers come without a System.map, as Debian's do.
 	PATH="$$PATH:/usr/sbin:/sbin" depmod -b $(or $(INSTALL_MOD_PATH),/) \
 		"$$(cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h)"

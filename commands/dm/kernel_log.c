@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "dm/kernel_log.h"
+#include "util/start.h"
 #include "util/spawn.h"
 
 #define US		"gemcrypt-volume"
@@ -26,9 +27,11 @@ struct log_line {
 /* In a container this may fail, and the volume's failures are then unknown. */
 void kernel_log_mark(dev_t volume, const char *uuid, enum log_event event)
 {
+	char *line = text("<14>" US ": dm-%u, UUID %s, %s\n", minor(volume), uuid, marks[event]);
 	int fd = open("/dev/kmsg", O_WRONLY | O_CLOEXEC);
 
-	dprintf(fd, "<14>" US ": dm-%u, UUID %s, %s\n", minor(volume), uuid, marks[event]);
+	if (write(fd, line, strlen(line)) < 0 && program_is_debugging())
+		warn("cannot write to the kernel's log");
 	close(fd);
 }
 

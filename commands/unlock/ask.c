@@ -80,9 +80,12 @@ static const char *cache_next(const char *name, struct answers *tried)
 }
 
 /* Start a program that asks, and that writes the bare answer to *@output. */
-static pid_t prompt_start(const struct question *question, const char *name, int *output)
+static pid_t prompt_start(const struct question *question, const char *name, bool again,
+			  int *output)
 {
-	char *prompt = text("Please enter %s for disk %s:", question->what, name);
+	/* An agent far away shows nothing of ours but the question. */
+	char *prompt = text(again ? "That was wrong. Please enter %s for disk %s:" :
+				    "Please enter %s for disk %s:", question->what, name);
 	char *const askpass[] = { getenv("GEMCRYPT_ASKPASS"), text("%s ", prompt), NULL };
 	char *const systemd[] = {
 		"systemd-ask-password", "--no-tty", "--timeout=0", "-n", "--icon=drive-harddisk",
@@ -104,7 +107,7 @@ static const char *prompt(const struct attempt *attempt, const struct question *
 			  struct answers *tried, struct answers *typed)
 {
 	struct pollfd output = { .events = POLLIN };
-	pid_t child = prompt_start(question, attempt->name, &output.fd);
+	pid_t child = prompt_start(question, attempt->name, typed->size, &output.fd);
 	const char *cached = NULL;
 	bool withdrawn = false;
 	ssize_t size;

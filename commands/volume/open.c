@@ -188,6 +188,9 @@ static bool claim_and_unlock(struct luks *luks, const struct options *opt)
 	device_release(&before.dev);
 	key = key_obtain(&before, opt, is_mapped);
 	volume_close(&before.vol);
+	/* The answer that has ended our question may have come from a second copy of us. */
+	if (opt->key.at_boot)
+		lock_named(text(NAME_LOCK, opt->name));
 	if ((opt->key.at_boot || opt->if_needed) && is_open_already(opt)) {
 		crypt_safe_free(key.data);
 		return false;

@@ -24,7 +24,7 @@ enum action {
 	ALL	= 1 << 14,	/* scrub --all */
 };
 
-/* By this, several commands with --if-closed or --if-open take turns at one name. */
+/* By this, commands that may find their work done already take turns at one name. */
 #define NAME_LOCK	"gemcrypt-%s"
 
 /* Each has the name and the unit of cryptsetup's option. Numbers are 0 if not given. */

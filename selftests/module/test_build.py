@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from lab import kbuild, kernels, vm
+from lab import kbuild, kernels, source_kernels, vm
 from lab.host import CHECKOUT, JOBS, LabError, run
 from shared import kselftests
 
@@ -77,6 +77,22 @@ def test_clang():
     # Every load runs the known answers on the generic back end too.
     vm.run(kernel, kselftests.PREAMBLE + "selftests/af_alg.sh", modules=built.modules,
            share=kselftests.answers()).tap.check()
+
+
+@pytest.mark.slow
+def test_plain_make_for_a_kernel_that_clang_has_built(tmp_path):
+    kernel = source_kernels.by_clang()
+    kbuild.copy_sources(tmp_path)
+    run(["cp", "-R", *(CHECKOUT / name for name in ("Makefile", "mk", "packaging")), tmp_path])
+    run(["make", f"KDIR={kernel.build}"], tmp_path)
+    assert b"clang version" in (tmp_path / "gemcrypt.ko").read_bytes()
+    # Loading it runs the known answers.
+    assert "daryainoor-aesni" in vm.run(kernel, """
+        modprobe gemcrypt
+        truncate -s 1M /tmp/disk
+        head -c 32 /dev/urandom | cryptsetup open --type plain --key-size 256 --key-file - \\
+            --cipher 'capi:daryainoor(aes)-plain64' --hash plain /tmp/disk data
+        grep ^driver /proc/crypto""", modules=[tmp_path / "gemcrypt.ko"]).output
 
 
 def test_debian_testing_kernel():

@@ -17,6 +17,7 @@ HEADINGS = {
     "upkeep": ("Start small on a large disk", "Finish a format", "Grow a volume", "Find damage",
                "Find the file", "Erase the bad sectors", "A mirror that heals itself",
                "Repair a volume that does not open", "Undo a repair"),
+    "automation": ("Prometheus",),
     "reencrypt": ("Change the key", "Move a mounted volume"),
 }
 # Each kernel has one release of libcryptsetup.  User-Mode Linux is the newest, and the quickest.

@@ -188,6 +188,48 @@ moving() {
 	dd if=/mnt/data iflag=direct bs=4K status=none | cmp - /share/data
 }
 
+# Each kernel has its own way to log a read that fails.
+failed_reads() {
+	filled 2
+	spoil 20
+	open
+	says "health: +unknown.*failures: +unknown" volume status data
+	fake_journal
+	says "health: +good.*failures: +none" volume status data
+	refused "" dd if=/dev/mapper/data bs=4K skip=20 count=1 iflag=direct
+	says "health: +damaged.*failures: +at least 1 " volume status data
+	close
+	open
+	says "failures: +none" volume status data
+	refused "" dd if=/dev/mapper/data bs=4K skip=20 count=1 iflag=direct
+	dd if=expected of=/dev/mapper/data bs=1M oflag=direct status=none
+	volume scrub data
+	says "health: +good.*failures: +at least 1 " volume status data
+}
+
+# Each has the same process IDs, and an IPC namespace in which no udev could answer.
+containers() {
+	local name
+
+	mkdir -p /run/udev
+	touch /run/udev/control
+	defer rm /run/udev/control
+	defer dmsetup --noudevsync remove_all
+	for name in one two; do
+		truncate -s 3M $name
+		timeout 300 unshare --ipc --pid --fork --mount-proc sh -ec "
+			$VOLUME format -q ${CHEAP[*]} ${KEY_FILE[*]} --offset 2048 --device-size 64K $name
+			$VOLUME open ${KEY_FILE[*]} $name $name
+			$VOLUME resize ${KEY_FILE[*]} --device-size 128K $name
+			touch $name.done" &
+	done
+	wait
+	for name in one two; do
+		test -e $name.done
+		equal "$(blockdev --getsize64 /dev/mapper/$name)" 131072
+	done
+}
+
 # cryptsetup leaves this on Linux 5.11 and later.
 newer_superblock() {
 	filled 2
@@ -222,6 +264,8 @@ check "resize, repair, inspect and scrub" upkeep
 check "a mirror heals itself, and is never erased" mirror
 check "no other kind of array is erased either" other_arrays
 check "pvmove takes a mounted volume to a new key" moving
+check "reads that fail are counted" failed_reads
+check "two containers work at once" containers
 check "after repair, this kernel takes the superblock" newer_superblock
 check "the golden volumes open" golden
 finish

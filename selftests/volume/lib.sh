@@ -294,6 +294,14 @@ killed_at() {
 	equal "$status" 137
 }
 
+# The guests have no journal, so show gemcrypt-volume the kernel's buffer as the journal would.
+fake_journal() {
+	mkdir -p "$WORK/bin"
+	printf '#!/bin/sh\ndmesg --notime | sed "s/^gemcrypt-volume: //"\n' >"$WORK/bin/journalctl"
+	chmod +x "$WORK/bin/journalctl"
+	PATH=$WORK/bin:$PATH
+}
+
 hide_module() {
 	rmmod gemcrypt 2>/dev/null || true
 	mkdir -p /run/modprobe.d

@@ -14,12 +14,14 @@ from_manual() {
 	open
 	fails 5 "in use" reencrypt
 	close
-	PATH=${VOLUME%/*}:$PATH manual "Change the key" < <(head -n 1 /share/passphrase; echo YES)
+	printf typed >typed
+	cryptsetup luksChangeKey "${CHEAP[@]}" "${KEY_FILE[@]}" "$DEV" typed
+	PATH=${VOLUME%/*}:$PATH manual "Change the key" <<<$'typed\nYES'
 	fails 4 "does not fit" open --header old.header
-	open
+	open --key-file typed
 	whole
 	close
-	open --header new.header
+	open --key-file typed --header new.header
 	whole
 }
 

@@ -50,7 +50,7 @@ def test_everyday_use(run, tmp_path, series):
 
 
 @pytest.mark.parametrize(("series", "step"), [
-    ("user-mode", 1), pytest.param("5.10", 3, marks=pytest.mark.slow)])
+    ("6.1", 3), pytest.param("5.10", 1, marks=pytest.mark.slow)])
 def test_refusals(run, tmp_path, series, step):
     volumes.token_plugin(tmp_path)
     run(series, f"KILL_STEP={step} ./refusals.sh")
@@ -99,6 +99,13 @@ def test_golden_volume_agrees_with_the_model(path):
     ("scrub --key-file key data", "--key-file does not go with scrub"),
     ("repair -d key --volume-key-file key DEV", "not both"),
     ("repair --undo old --undo-file new DEV", "--undo-file does not go with --undo"),
+    ("format --ask-systemd DEV", "--ask-systemd does not go with format"),
+    ("format --uuid 1234 DEV", "32 hexadecimal digits"),
+    ("open --key-slot 32 DEV data", "not a valid number"),
+    ("open --persistent --if-closed DEV data", "does not go with --if-closed"),
+    ("scrub --all data", "usage: gemcrypt-volume scrub"),
+    ("scrub --all --erase", "--erase does not go with --all"),
+    ("scrub --erase --resume data", "must see the whole volume"),
     ("open DEV a/b", "no valid name"),
     ("close control", "no valid name"),
     (f"status {'x' * 79}", "no valid name"),

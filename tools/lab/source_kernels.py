@@ -37,6 +37,20 @@ def builtin() -> Kernel:
     return _kernel("builtin", "newest", built_in=True)
 
 
+def by_clang() -> Kernel:
+    """Return Linux 6.12 as clang and lld build it, with link-time optimization and no patches."""
+    source, settings = kernels.source("6.12"), read_settings("base", "clang")
+
+    def build(tree: Path) -> None:
+        run(["cp", "-al", f"{source}/.", tree])
+        configure(tree, settings, "LLVM=1")
+        run(["make", JOBS, NO_TCP, "LLVM=1", "bzImage", "modules"], tree)
+
+    tree = cache.fixture("linux-clang", [str(source), *settings], build,
+                         "building a kernel with clang")
+    return Kernel("clang", tree / "arch/x86/boot/bzImage", tree)
+
+
 def copied_in() -> list[Path]:
     """Return the files that decide what COPY_TO_KERNEL does to a tree."""
     return [*kbuild.sources(), COPY_TO_KERNEL, CHECKOUT / "patches/testmgr.py",
