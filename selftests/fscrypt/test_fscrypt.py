@@ -46,7 +46,10 @@ def check_unavailable(kernel, share, error, **options):
     """GEM directories fail with this error, others work, and the file system is not changed."""
     disk = share / "ext4.img"
     before = disk.read_bytes()
-    vm.run(kernel, f"{GUEST} unavailable /dev/vda {error}", disks=[disk], share=share, **options)
+    # Without gemcrypt, the kernel would run modprobe in vain for each name that it meets.
+    script = "echo >/proc/sys/kernel/modprobe\n" * (error == "ENOPKG")
+    vm.run(kernel, f"{script}{GUEST} unavailable /dev/vda {error}", disks=[disk], share=share,
+           **options)
     after = disk.read_bytes()
     changed = {start // BLOCK for start in range(0, len(before), BLOCK)
                if before[start:start + BLOCK] != after[start:start + BLOCK]}
