@@ -6,32 +6,52 @@ DKMS_TREE = /usr/src/gemcrypt-$(GEMCRYPT_VERSION)
 DEB_TREE = build/deb/gemcrypt-$(GEMCRYPT_VERSION)
 PACKAGED = $(MODULE_SOURCES) COPYING Makefile Documentation commands dkms.conf lib mk packaging
 
-.PHONY: deb rpm kernel-deb dkms-install dkms-uninstall stage-dkms
+.PHONY: deb rpm kernel-deb dkms-install dkms-uninstall stage-boot stage-dkms stage-query
 
-# $(call stage-script,FILE IN packaging,MODE,DIRECTORY)
+# $(call stage-script,FILE IN packaging,PATH[,MODE])
 define stage-script
-install -D -m $(2) /dev/null $(DESTDIR)$(3)/$(notdir $(1))
-packaging/assemble.sh packaging/$(1) >$(DESTDIR)$(3)/$(notdir $(1))
+install -D -m $(or $(3),755) /dev/null $(DESTDIR)$(2)
+packaging/assemble.sh packaging/$(1) $(SCRIPT_OWNER) >$(DESTDIR)$(2)
 endef
 
 # DKMS and the initramfs generators look only under /usr, whatever PREFIX is.
-stage-dkms:
+INITRAMFS_TOOLS = /usr/share/initramfs-tools
+DRACUT = /usr/lib/dracut/modules.d
+
+# The last two arguments of assemble.sh, which say whose gemcrypt-query a script asks
+SCRIPT_OWNER = $(PREFIX) gemcrypt-tools
+
+stage-dkms: SCRIPT_OWNER = /usr gemcrypt-dkms
+stage-dkms: build/gemcrypt-query
+	install -D -t $(DESTDIR)/usr/libexec/gemcrypt-dkms $<
 	@for file in dkms.conf $(MODULE_SOURCES); do \
 		install -D -m 644 $$file $(DESTDIR)$(DKMS_TREE)/$$file || exit; \
 	done
-	$(call stage-script,dkms/build-all.sh,755,$(DKMS_TREE)/packaging/dkms)
-	$(call stage-script,dkms/may-remove.sh,755,$(DKMS_TREE)/packaging/dkms)
-	$(call stage-script,dkms/refresh-initramfs.sh,755,$(DKMS_TREE)/packaging/dkms)
-	$(call stage-script,initramfs/functions.sh,644,/usr/share/gemcrypt)
-	$(call stage-script,initramfs/try-module.sh,755,/usr/share/gemcrypt)
-	install -D packaging/initramfs/try-module.sh \
-		$(DESTDIR)/usr/share/initramfs-tools/scripts/init-premount/gemcrypt
-	install -D packaging/initramfs/initramfs-tools.sh \
-		$(DESTDIR)/usr/share/initramfs-tools/hooks/gemcrypt
-	install -D packaging/initramfs/dracut.sh \
-		$(DESTDIR)/usr/lib/dracut/modules.d/90gemcrypt/module-setup.sh
-	install -m 644 -t $(DESTDIR)/usr/lib/dracut/modules.d/90gemcrypt \
-		packaging/initramfs/gemcrypt-try-module.service
+	$(call stage-script,dkms/build-all.sh,$(DKMS_TREE)/packaging/dkms/build-all.sh)
+	$(call stage-script,dkms/may-remove.sh,$(DKMS_TREE)/packaging/dkms/may-remove.sh)
+	$(call stage-script,dkms/refresh-initramfs.sh,$(DKMS_TREE)/packaging/dkms/refresh-initramfs.sh)
+	$(call stage-script,lib/initramfs-modules.sh,/usr/share/gemcrypt/functions.sh,644)
+	$(call stage-script,lib/try-module.sh,/usr/share/gemcrypt/try-module.sh)
+	$(call stage-script,lib/try-module.sh,$(INITRAMFS_TOOLS)/scripts/init-premount/gemcrypt)
+	$(call stage-script,initramfs-tools/module-hook.sh,$(INITRAMFS_TOOLS)/hooks/gemcrypt)
+	$(call stage-script,dracut/module-hook.sh,$(DRACUT)/90gemcrypt/module-setup.sh)
+	install -m 644 -t $(DESTDIR)$(DRACUT)/90gemcrypt packaging/dracut/gemcrypt-try-module.service
+
+stage-tools: stage-query $(if $(filter volume,$(LEFT_OUT)),,stage-boot)
+
+stage-query: build/gemcrypt-query
+	install -D -t $(DESTDIR)$(PREFIX)/libexec/gemcrypt-tools $<
+
+# What runs gemcrypt-volume at boot
+stage-boot:
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man5 commands/tab/gemcrypttab.5
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/systemd/system packaging/systemd/*.service
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/udev/rules.d packaging/systemd/*.rules
+	$(call stage-script,systemd/generator.sh,$(PREFIX)/lib/systemd/system-generators/gemcrypt-volume-generator)
+	$(call stage-script,initramfs-tools/volume-hook.sh,$(INITRAMFS_TOOLS)/hooks/gemcrypt-volume)
+	$(call stage-script,initramfs-tools/open-volumes.sh,$(INITRAMFS_TOOLS)/scripts/local-premount/gemcrypt-volume)
+	$(call stage-script,dracut/volume-hook.sh,$(DRACUT)/91gemcrypt-volume/module-setup.sh)
+	$(call stage-script,dracut/await-resume.sh,$(DRACUT)/91gemcrypt-volume/await-resume.sh)
 
 deb: ## build Debian packages of the module, the commands and the library in build/
 	rm -rf build/deb build/*gemcrypt*.deb
@@ -61,9 +81,8 @@ kernel-deb: ## build a kernel with gemcrypt and its fscrypt modes; takes SERIES=
 dkms-install: tools ## install the module by DKMS, its initramfs hooks and the tools (as root)
 	@rm -rf build/stage
 	@$(MAKE) -s stage-tools stage-dkms DESTDIR=build/stage
-	@packaging/dkms/setup.sh install build/stage
+	@packaging/dkms/without-packages.sh install build/stage
 	@$(say-left-out)
 
 dkms-uninstall: ## undo dkms-install (as root)
-	@$(MAKE) -s stage-dkms DESTDIR=build/stage
-	@packaging/dkms/setup.sh uninstall build/stage
+	@packaging/dkms/without-packages.sh uninstall

@@ -38,12 +38,11 @@ decompress_kernel() {
 	done
 }
 
-# check_fscrypt KERNEL. Only the patches put a whole name of ours into an image.
+# check_fscrypt KERNEL POLICY. Only the patches put a whole name of ours into an image.
 check_fscrypt() {
-	local image policy found=
+	local policy="$2" image found=
 	local fix="boot only kernels from make kernel-deb, or with gemcrypt's fscrypt patches"
 
-	policy=$(tail -n 1 "${work:?}/policies" | grep .) || return 0
 	! image=$(gemcrypt_image "$1") || found=$(decompress_kernel "$image" 2>/dev/null |
 		grep -aoF -e 'daryainoor(aes)' -e 'Linux version ')
 	case $found in

@@ -13,19 +13,25 @@ true 3>&2 || exec 2>/dev/null
 { true 3>&1; } 2>/dev/null || exec >/dev/null
 { true 3<&0; } 2>/dev/null || exec </dev/null
 
-. packaging/initramfs/functions.sh
-. commands/check/blocks.sh
-. commands/check/early.sh
-. commands/check/fscrypt.sh
-. commands/check/growth.sh
-. commands/check/images.sh
-. commands/check/kernels.sh
-. commands/check/running.sh
-. commands/check/sectors.sh
-. commands/check/settings.sh
-. commands/check/signature.sh
-. commands/check/table.sh
+# This lies in build/ beside gemcrypt-query, or is installed in PREFIX/sbin.
+here=$(dirname "$(readlink -f "$0")")
+GEMCRYPT_QUERY=$here/gemcrypt-query
+[ -e "$GEMCRYPT_QUERY" ] || GEMCRYPT_QUERY=${here%/*}/libexec/gemcrypt-tools/gemcrypt-query
+
+. packaging/lib/initramfs-modules.sh
+. commands/check/report.sh
 . commands/check/volumes.sh
+. commands/check/sector-size.sh
+. commands/check/volume-size.sh
+. commands/check/gemcrypttab.sh
+. commands/check/module-settings.sh
+. commands/check/needed-modules.sh
+. commands/check/signature.sh
+. commands/check/running-kernel.sh
+. commands/check/initramfs.sh
+. commands/check/fscrypt.sh
+. commands/check/installed-kernels.sh
+. commands/check/root-and-resume.sh
 
 usage() {
 	cat <<EOF
@@ -33,58 +39,19 @@ Usage: gemcrypt-check [--quiet] [VOLUME]...
 Check that every installed kernel can open gemcrypt's volumes after a reboot,
 and that no volume is set up in an unsafe way. Run it as root.
 
-  VOLUME     a LUKS image or detached header to check as well
-  --quiet    print only the problems, and warnings on standard error
-  --help, --version
+  VOLUME      a LUKS image or detached header to check as well
+  --quiet     print only the problems, and warnings on standard error
+  -h, --help  print this
+  --version
 
 Exit status: 0 no problem, 1 problems found, 2 the check could not run.
 EOF
 }
 
-die() {
-	echo "gemcrypt-check: $*" >&2
-	exit 2
-}
-
-ok() {
-	$quiet || printf 'ok       %s\n' "$1"
-}
-
-# report LEVEL FINDING FIX. What holds for several kernels is said once.
-report() {
-	grep -qsxF -- "$2" "$work/$1" && return
-	printf '%s\n' "$2" >>"$work/$1"	# a variable would not outlive a pipeline
-	printf '%-8s %s\n         fix: %s\n' "$@"
-}
-
-# Worth knowing, but no danger to any volume.
-note() {
-	$quiet || report note "$@"
-}
-
-# Something could not be inspected, or may become a problem.
-warning() {
-	report warning "$@" >&2
-}
-
-problem() {
-	report PROBLEM "$@"
-}
-
-# Print a word as a command in a fix must have it.
-quote() {
-	case $1 in
-	*[!A-Za-z0-9/._+:=@-]*) printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")" ;;
-	*) printf '%s' "$1" ;;
-	esac
-}
-
-TAB=$GEMCRYPT_TAB
-quiet=false
 while [ $# -gt 0 ]; do
 	case $1 in
 	--quiet) quiet=true ;;
-	--help) usage; exit 0 ;;
+	-h | --help) usage; exit 0 ;;
 	--version) echo "gemcrypt-check @VERSION@"; exit 0 ;;
 	--) shift; break ;;
 	-*) die "unknown option $1; try --help" ;;
@@ -99,7 +66,8 @@ for volume; do
 	[ -r "$volume" ] || die "cannot read $volume"
 done
 
-# An initramfs may hold key files, so unpack it into memory.
+# This is for unpacking, and for what other programs want in a file. An initramfs may hold key
+# files, so it lies in memory.
 work=$(mktemp -d -p /dev/shm) || die "cannot make a directory in /dev/shm"
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT PIPE TERM
@@ -107,9 +75,9 @@ trap 'exit 2' HUP INT PIPE TERM
 # The volumes come first, since they decide which modules matter.
 check_volumes "$@"
 check_table
-machine_settings >"$work/settings"
+settings=$(machine_settings)
 check_running_kernel
 check_af_alg
 check_installed_kernels
-check_early_volumes
-[ ! -e "$work/PROBLEM" ]
+check_root_and_resume
+exit $verdict

@@ -25,7 +25,7 @@ enforcement_now() {
 
 # The same for the next boot. What holds for this one is taken to hold again.
 enforcement() {
-	enforcement_now "$1" || grep -m 1 ^enforce "${work:?}/settings" | cut -f 2 | grep .
+	enforcement_now "$1" || printf '%s\n' "${settings?}" | grep -m 1 ^enforce | cut -f 2 | grep .
 }
 
 # certificate KERNEL MODULE: print the file of the certificate that a signature names by its
@@ -34,7 +34,7 @@ certificate() {
 	local serial file
 
 	serial=$(field sig_key "$2" | tr -d ': \t\n')
-	mkdir -p "$work/mok"
+	mkdir -p "${work:?}/mok"
 	(cd "$work/mok" && rm -f ./* && mokutil --export) >/dev/null 2>&1
 	{
 		# shellcheck disable=SC2016

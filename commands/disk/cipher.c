@@ -23,13 +23,22 @@ static const char *const iv_names[] = {
 	[IV_RANDOM]	= "random",
 };
 
-/* Whether @spec mentions one of our algorithms, in any spelling */
+/* Return the algorithm of ours that @spec mentions, in any spelling, or NULL. */
+const struct gemcrypt_algorithm *cipher_find_algorithm(const char *spec)
+{
+	const struct gemcrypt_algorithm *each, *found = NULL;
+
+	/* One name may hold another, as kcxaes20 holds xaes. */
+	for (size_t i = 0; (each = gemcrypt_algorithm_by_index(i)); i++)
+		if (strstr(spec, each->name) &&
+		    (!found || strlen(each->name) > strlen(found->name)))
+			found = each;
+	return found;
+}
+
 bool cipher_is_ours(const char *spec)
 {
-	for (size_t i = 0; gemcrypt_algorithm_by_index(i); i++)
-		if (strstr(spec, gemcrypt_algorithm_by_index(i)->name))
-			return true;
-	return false;
+	return cipher_find_algorithm(spec);
 }
 
 static char *skip_prefix(char *string, const char *prefix)
@@ -46,6 +55,23 @@ static const char *cut_last(char *string, char separator)
 		return "";
 	*rest = '\0';
 	return rest + 1;
+}
+
+/* Cut the IV mode off @spec, which has no "capi:", and return its name. */
+static const char *cut_iv_mode(char *spec)
+{
+	/* Ours ignore the options that follow a colon. An earlier colon counts keys. */
+	cut_last(strchrnul(spec, '-'), ':');
+	return cut_last(spec, '-');
+}
+
+/* Return the name of the IV mode that dm-crypt finds in @spec, known or not, or "". */
+const char *cipher_find_iv_mode(const char *spec)
+{
+	const char *iv = cut_iv_mode(skip_prefix(text("%s", spec), "capi:"));
+
+	/* With no IV mode, the last hyphen is one in the cipher's name. */
+	return cipher_is_ours(iv) || strchr(iv, ')') ? "" : iv;
 }
 
 static const char *parse_integrity(struct cipher *cipher, const char *integrity)
@@ -80,8 +106,7 @@ const char *cipher_parse(struct cipher *cipher, const char *spec, const char *in
 	}
 	snprintf(copy, sizeof(copy), "%s", spec);
 	name = skip_prefix(copy, "capi:");
-	cut_last(name, ':');	/* our IV modes ignore their options */
-	iv = cut_last(name, '-');
+	iv = cut_iv_mode(name);
 	inner = skip_prefix(name, "authenc(");
 	if (inner != name && !integrity) {
 		cut_last(inner, ')');

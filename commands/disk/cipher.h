@@ -25,6 +25,8 @@ struct cipher {
 	struct secret hmac_key;
 };
 
+const struct gemcrypt_algorithm *cipher_find_algorithm(const char *spec);
+const char *cipher_find_iv_mode(const char *spec);
 bool cipher_is_ours(const char *spec);
 const char *cipher_parse(struct cipher *cipher, const char *spec, const char *integrity);
 bool cipher_has_records(const struct cipher *cipher);

@@ -15,10 +15,7 @@
 
 /* With these old libraries there is no gemcrypt-volume, and nothing else minds the label. */
 #if LIBCRYPTSETUP_MINOR < 5
-static const char *crypt_get_subsystem(struct crypt_device *cd)
-{
-	return "";
-}
+#define crypt_get_subsystem(cd)	NULL
 #endif
 
 /*

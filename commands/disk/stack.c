@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <limits.h>
 #include <linux/loop.h>
+#include <mntent.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
@@ -117,11 +118,20 @@ static bool device_rests_on(dev_t dev, const struct stat *lower)
 	return storage_rests_on(&device, lower);
 }
 
+/* Find the files in sysfs with the numbers of a partition's disk, or of a device's members. */
+static bool find_members(glob_t *members, dev_t dev)
+{
+	char path[PATH_MAX];
+	bool is_partition = !access(sysfs_path(path, dev, "partition"), F_OK);
+
+	return !glob(sysfs_path(path, dev, is_partition ? "../dev" : "slaves/*/dev"), 0, NULL,
+		     members);
+}
+
 /* Whether @upper is @lower, or is stored in it through any number of layers */
 bool storage_rests_on(const struct stat *upper, const struct stat *lower)
 {
 	struct stat up = see_through_loops(upper), low = see_through_loops(lower);
-	char path[PATH_MAX];
 	bool found = false;
 	glob_t below;
 	dev_t dev;
@@ -132,9 +142,7 @@ bool storage_rests_on(const struct stat *upper, const struct stat *lower)
 		return (S_ISREG(up.st_mode) || S_ISDIR(up.st_mode)) &&
 		       device_rests_on(up.st_dev, &low);
 
-	sysfs_path(path, up.st_rdev, "partition");
-	sysfs_path(path, up.st_rdev, access(path, F_OK) ? "slaves/*/dev" : "../dev");
-	if (glob(path, 0, NULL, &below))
+	if (!find_members(&below, up.st_rdev))
 		return false;
 	for (size_t i = 0; i < below.gl_pathc && !found; i++)
 		found = read_number(below.gl_pathv[i], &dev) && device_rests_on(dev, &low);
@@ -145,6 +153,131 @@ bool storage_rests_on(const struct stat *upper, const struct stat *lower)
 bool storage_overlaps(const struct stat *a, const struct stat *b)
 {
 	return storage_rests_on(a, b) || storage_rests_on(b, a);
+}
+
+static bool mappings_under_file(const char *path, const struct stat *st, name_fn visit);
+
+/* See storage_mappings_under(). */
+bool storage_mappings_under_device(dev_t dev, name_fn visit)
+{
+	const struct stat device = { .st_mode = S_IFBLK, .st_rdev = dev };
+	char path[PATH_MAX], name[PATH_MAX];
+	struct loop loop;
+	bool whole = true;
+	glob_t below;
+
+	if (read_line(sysfs_path(path, dev, "dm/name"), name))
+		visit(name);
+	if (read_line(sysfs_path(path, dev, "loop/backing_file"), name))
+		return loop_read(&loop, &device) && mappings_under_file(name, &loop.file, visit);
+	if (!find_members(&below, dev))
+		return true;
+	for (size_t i = 0; i < below.gl_pathc; i++)
+		whole &= read_number(below.gl_pathv[i], &dev) &&
+			 storage_mappings_under_device(dev, visit);
+	globfree(&below);
+	return whole;
+}
+
+/* Find the innermost mount over an absolute path. Of two at one place, the later one counts. */
+static struct mntent find_mount(const char *path)
+{
+	struct mntent found = { .mnt_fsname = "", .mnt_dir = "", .mnt_type = "", .mnt_opts = "" };
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *each;
+
+	while (mounts && (each = getmntent(mounts))) {
+		if (strlen(each->mnt_dir) < strlen(found.mnt_dir) ||
+		    (strcmp(each->mnt_dir, "/") &&
+		     !starts_with(text("%s/", path), text("%s/", each->mnt_dir))))
+			continue;
+		found.mnt_fsname = text("%s", each->mnt_fsname);
+		found.mnt_dir = text("%s", each->mnt_dir);
+		found.mnt_type = text("%s", each->mnt_type);
+		found.mnt_opts = text("%s", each->mnt_opts);
+	}
+	if (mounts)
+		endmntent(mounts);
+	return found;
+}
+
+static bool is_device(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && S_ISBLK(st.st_mode);
+}
+
+/* Visit what lies under each device whose UUID is the value of @source's @tag. */
+static bool mappings_under_uuid(const char *source, const char *tag, name_fn visit)
+{
+	blkid_dev_iterate devices;
+	blkid_cache cache;
+	bool whole = true;
+	blkid_dev device;
+	char *uuid;
+
+	if (blkid_get_cache(&cache, "/dev/null"))
+		return false;
+	uuid = blkid_get_tag_value(cache, tag, source);
+	if (uuid) {
+		whole = !blkid_probe_all(cache);
+		devices = allocated(blkid_dev_iterate_begin(cache));
+		blkid_dev_set_search(devices, "UUID", uuid);
+		while (!blkid_dev_next(devices, &device))
+			whole &= storage_mappings_under(blkid_dev_devname(device), visit);
+		blkid_dev_iterate_end(devices);
+	}
+	free(uuid);
+	blkid_put_cache(cache);
+	return whole;
+}
+
+/*
+ * A file system may lie on more devices than the one that it was mounted from. Btrfs and its
+ * like span those that share a UUID, and ext4 and XFS may keep their journals elsewhere.
+ */
+static bool mappings_under_mount(const struct mntent *mount, name_fn visit)
+{
+	bool whole = storage_mappings_under(mount->mnt_fsname, visit);
+	char *options = mount->mnt_opts, *option;
+
+	whole &= mappings_under_uuid(mount->mnt_fsname, "UUID", visit);
+	whole &= mappings_under_uuid(mount->mnt_fsname, "EXT_JOURNAL", visit);
+	while ((option = strsep(&options, ",")))
+		if (starts_with(option, "logdev=") || starts_with(option, "rtdev="))
+			whole &= is_device(strchr(option, '=') + 1) &&
+				 storage_mappings_under(strchr(option, '=') + 1, visit);
+	return whole;
+}
+
+static bool mappings_under_file(const char *path, const struct stat *st, name_fn visit)
+{
+	char resolved[PATH_MAX], attribute[PATH_MAX];
+	struct mntent mount;
+	bool whole = true;
+	bool on_device;
+
+	if (S_ISBLK(st->st_mode))
+		return storage_mappings_under_device(st->st_rdev, visit);
+	mount = find_mount(realpath(path, resolved) ?: path);
+	on_device = !access(sysfs_path(attribute, st->st_dev, "dev"), F_OK);
+	if (on_device)
+		whole = storage_mappings_under_device(st->st_dev, visit);
+	if (is_device(mount.mnt_fsname))
+		return mappings_under_mount(&mount, visit) && whole;
+	return on_device ? whole : !strcmp(mount.mnt_type, "tmpfs");
+}
+
+/*
+ * Visit the name of each mapping that holds a file or a device, or is that device, at least once.
+ * Return false if there may be more, as under ZFS or an overlay, which name no device.
+ */
+bool storage_mappings_under(const char *path, name_fn visit)
+{
+	struct stat st;
+
+	return !stat(path, &st) && mappings_under_file(path, &st, visit);
 }
 
 static bool is_claimed(dev_t dev)

@@ -9,9 +9,13 @@
 
 #include "util/base.h"
 
+typedef void (*name_fn)(const char *name);
+
 bool same_file(const char *a, const char *b);
 bool storage_rests_on(const struct stat *upper, const struct stat *lower);
 bool storage_overlaps(const struct stat *a, const struct stat *b);
+bool storage_mappings_under(const char *path, name_fn visit);
+bool storage_mappings_under_device(dev_t dev, name_fn visit);
 bool storage_is_looped(const struct stat *st);
 uint64_t storage_write_mark(int fd);
 dev_t storage_next_mapping(const char *prefix, unsigned int *from);

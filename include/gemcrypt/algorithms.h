@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Every algorithm, once.  The modes' tables, the module's aliases, the library
- * and the scripts' patterns all come from these rows.  Keep each on one line,
- * with a literal name and sizes: packaging/algorithms.sh reads them too.
+ * Every algorithm, once.  The modes' tables, the module's aliases and the
+ * library all come from these rows.
  *
  * A file defines the macro for the rows that it wants, and includes this one.
  *

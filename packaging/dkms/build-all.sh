@@ -6,7 +6,7 @@
 # which this fails keeps what it had, and running it again finishes the job.
 set -eu
 
-. packaging/dkms/previous.sh
+. packaging/lib/previous-module.sh
 
 dkms_for() {
 	dkms "$1" -m gemcrypt -v @VERSION@ -k "$kernel"

@@ -6,7 +6,7 @@
 # DKMS runs this whenever it has installed the module, since it leaves the initramfs alone.
 set -eu
 
-. packaging/dkms/previous.sh
+. packaging/lib/previous-module.sh
 
 # DKMS ignores our exit status, so build-all.sh does this itself.
 [ -z "${GEMCRYPT_INSTALLING-}" ] || exit 0

@@ -24,7 +24,6 @@ commit to their key, to the kernel's crypto API, for dm-crypt and AF_ALG.
 
 %package dkms
 Summary:        Wide-block and committing ciphers for Linux (DKMS source)
-BuildArch:      noarch
 Requires:       dkms findutils gawk gcc kmod make util-linux
 Requires(pre):  dkms
 Requires(preun): dkms
@@ -102,6 +101,7 @@ chmod 755 %{buildroot}%{_libdir}/libgemcrypt.so.1
 %license COPYING
 /usr/src/gemcrypt-%{version}
 /usr/share/gemcrypt
+/usr/libexec/gemcrypt-dkms
 /usr/lib/dracut/modules.d/90gemcrypt
 
 %files tools -f build/tools-files

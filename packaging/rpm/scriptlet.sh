@@ -7,8 +7,8 @@
 # versions of the package are installed once this step is done.
 set -e
 
-. packaging/dkms/previous.sh
-. packaging/tools-guards.sh
+. packaging/lib/previous-module.sh
+. packaging/lib/tools-package.sh
 
 scripts=/usr/src/gemcrypt-@VERSION@/packaging/dkms
 

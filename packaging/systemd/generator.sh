@@ -1,107 +1,113 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
 #
 # Usage: gemcrypt-volume-generator DIRECTORY
 #
-# systemd runs this at boot and at each daemon-reload. It has systemd's own generator make units
-# of /etc/gemcrypttab, and turns each into a drop-in for gemcrypt-volume@NAME.service. At boot
-# there is no journal yet, and systemd leads the complaints to the kernel's log.
+# systemd runs this at boot and at each daemon-reload. systemd's own generator knows what a line of
+# crypttab must wait for, so it makes a unit of each line of /etc/gemcrypttab. That unit becomes a
+# drop-in of gemcrypt-volume@NAME.service, and a second drop-in makes it run gemcrypt-volume.
+#
+# At boot there is no journal yet, and systemd leads the complaints to the kernel's log.
 set -eu
 export LC_ALL=C
 
-. packaging/systemd/table.sh
+. packaging/lib/gemcrypttab.sh
 
 THEIRS=/lib/systemd/system-generators/systemd-cryptsetup-generator
 OUT=$(cd "$1" && pwd)
 
-# theirs TABLE: fill $work/units. The kernel's command line is about other volumes.
-theirs() {
-	rm -rf "$work/units"
-	mkdir "$work/units"
-	SYSTEMD_CRYPTTAB=$1 SYSTEMD_PROC_CMDLINE='' SYSTEMD_LOG_TARGET=console \
-		$THEIRS "$work/units" "$work/units" "$work/units"
+# drop_in UNIT FILE: add standard input to a drop-in.
+drop_in() {
+	mkdir -p "$OUT/$1.d"
+	cat >>"$OUT/$1.d/$2"
 }
 
-# Read the paths of systemd's services, and of its links to them, and write our drop-ins.
-adopt() {
-	out=$OUT table=$GEMCRYPTTAB given=$work/table awk -F / '
-	function add(unit, name, lines) { text[unit ".d/" name] = text[unit ".d/" name] lines "\n" }
-	function depend(unit, lines) { add(unit, "40-gemcrypttab.conf", "[Unit]\n" lines) }
-	# systemd leaves quotes and backslashes bare, and would then misread its own unit.
-	function quoted(word) { gsub(/[\\"]/, "\\\\&", word); return "\"" word "\"" }
-	function command(line,    word, i, words) {
-		gsub(/\$/, "$$", line)
-		split(line, word, / /)
-		for (i = 3; i <= 6; i++)
-			words = words " " quoted(substr(word[i], 2, length(word[i]) - 2))
-		options = "," substr(word[6], 2, length(word[6]) - 2) ","
-		return "ExecStart=\nExecStart=gemcrypt-volume attach --" words
-	}
-	function ours(line,    key, value) {
-		key = line
-		sub(/=.*/, "", key)
-		value = substr(line, length(key) + 2)
-		if (key == "SourcePath" && value == ENVIRON["given"]) {
-			obeyed = 1
-			return key "=" ENVIRON["table"]
-		}
-		if (key == "ExecStart")
-			return command(line)
-		if (key ~ /MountsFor$/)
-			return key "=" quoted(value)
-		if (line == "Before=remote-cryptsetup.target")
-			return line " remote-fs.target"
-		if (line == "After=remote-fs-pre.target")
-			return line " network-online.target\nWants=network-online.target"
-		# The template has the first three. ExecStartPost would erase the volume for "swap"
-		# or "tmp", and what lies in /dev/shm is no device.
-		return key ~ /^(#.*|Description|Documentation|ExecStop|ExecStartPost)$/ ||
-			value ~ /^dev-shm-/ ? "" : line
-	}
-	{
-		instance = substr($NF, length("systemd-cryptsetup@") + 1)
-		service = "gemcrypt-volume@" instance
-	}
-	NF == 3 {
-		unit = $2
-		kind = sub(/\.requires$/, "", unit) ? "Requires" : "Wants"
-		sub(/\.wants$/, "", unit)
-		depend(unit, kind "=" service)
-		if (unit ~ /\.device$/)		# a mount waits for as long as the passphrase takes
-			depend(unit, "JobRunningTimeoutSec=infinity")
-		if (unit == "remote-cryptsetup.target")		# which may not be enabled
-			depend("remote-fs.target", "Wants=" service)
-		next
-	}
-	{
-		for (obeyed = 0; (getline line <$0) > 0; )
-			if ((line = ours(line)) != "")
-				add(service, "gemcrypttab.conf", line)
-		close($0)
-		if (!obeyed) {
-			print "systemd-cryptsetup-generator did not read our table" | "cat >&2"
-			exit failed = 1
-		}
-		if (match(options, /,timeout=[^,]*/))
-			add(service, "gemcrypttab.conf",
-			    "TimeoutStartSec=" substr(options, RSTART + 9, RLENGTH - 9))
-	}
-	END {
-		if (failed)
-			exit 1
-		mkdir = "xargs -r -d \047\\n\047 mkdir -p"
-		for (path in text)
-			print ENVIRON["out"] "/" substr(path, 1, index(path, "/")) | mkdir
-		close(mkdir)
-		for (path in text) {
-			printf "%s", text[path] >(ENVIRON["out"] "/" path)
-			close(ENVIRON["out"] "/" path)
-		}
-	}'
+# depend UNIT SETTING
+depend() {
+	printf '[Unit]\n%s\n' "$2" | drop_in "$1" 40-gemcrypttab.conf
 }
 
-lines=$(gemcrypt_table_lines)
-[ -n "$lines" ] || exit 0
+# Print their unit, but for what no drop-in can mend. systemd leaves quotes and backslashes bare,
+# and would misread its own unit. It takes a file in /dev/shm for a device to wait for. And for
+# "swap" or "tmp" it adds a command that erases the volume, which must not hang on being overridden.
+their_settings() {
+	sed -E '/^Exec|=dev-shm-/d
+		/^[A-Za-z]+MountsFor=/ { s/[\"]/\\&/g; s/=(.*)/="\1"/ }' "$1"
+}
+
+# Print the arguments of their command, quoted. It has full paths for the device and the files.
+their_arguments() {
+	sed -En "s/[\\\"]/\\\\&/g; s/\\$/&&/g; s/ '([^ ]*)'/ \"\\1\"/g; s/^ExecStart=[^ ]* attach //p" "$1"
+}
+
+# our_settings THEIR_UNIT OPTIONS
+our_settings() {
+	local options=",$2"
+
+	printf '%s\n' '[Unit]' 'Description=Authenticated volume %I' SourcePath=/etc/gemcrypttab \
+		Documentation= 'Documentation=man:gemcrypttab(5) man:gemcrypt-volume(8)'
+	# For _netdev, systemd counts on targets that may not be enabled.
+	! grep -qx Before=remote-cryptsetup.target "$1" || echo Before=remote-fs.target
+	! grep -qx After=remote-fs-pre.target "$1" ||
+		printf '%s\n' After=network-online.target Wants=network-online.target
+	printf '%s\n' '[Service]' ExecStart= "ExecStart=gemcrypt-volume attach -- $(their_arguments "$1")"
+	if [ "${options#*,timeout=}" != "$options" ]; then
+		options=${options#*,timeout=}
+		printf '%s\n' "TimeoutStartSec=${options%%,*}"
+	fi
+}
+
+# follow_link LINK SERVICE: whatever pulled their unit in must pull ours in.
+follow_link() {
+	local directory="${1%/*}" unit
+
+	unit=${directory##*/} unit=${unit%.*}
+	case $directory in
+	*.requires) depend "$unit" "Requires=$2" ;;
+	*) depend "$unit" "Wants=$2" ;;
+	esac
+	case $unit in
+	# A mount waits for as long as the passphrase takes.
+	*.device) depend "$unit" JobRunningTimeoutSec=infinity ;;
+	# This target may not be enabled.
+	remote-cryptsetup.target) depend remote-fs.target "Wants=$2" ;;
+	esac
+}
+
+# generate NAME DEVICE KEY_FILE OPTIONS. systemd 252 stops at the first line that it dislikes, so it
+# gets one at a time. The kernel's command line is about other volumes.
+generate() {
+	local units="$work/units" said unit service link
+
+	rm -rf "$units"
+	mkdir "$units"
+	printf '%s\n' "$*" >"$work/line"
+	if ! said=$(SYSTEMD_CRYPTTAB=$work/line SYSTEMD_PROC_CMDLINE='' SYSTEMD_LOG_TARGET=console \
+		$THEIRS "$units" "$units" "$units" 2>&1); then
+		printf '%s\n' "$GEMCRYPTTAB: systemd refuses the line of $1: $said" >&2
+		return
+	fi
+	[ -z "$said" ] || printf '%s\n' "$said" >&2
+	if ! unit=$(grep -lxF "SourcePath=$work/line" "$units"/systemd-cryptsetup@*.service); then
+		echo "systemd-cryptsetup-generator did not read our table" >&2
+		exit 1
+	fi
+
+	service=gemcrypt-volume@${unit##*@}
+	their_settings "$unit" | drop_in "$service" gemcrypttab-systemd.conf
+	our_settings "$unit" "$4" | drop_in "$service" gemcrypttab.conf
+	for link in "$units"/*/"${unit##*/}"; do
+		follow_link "$link" "$service"
+	done
+	# The rest stays as it is: mounts for keys and headers, and timeouts for devices.
+	find "$units" -mindepth 1 \( -name 'systemd-cryptsetup@*' -o -type d -empty \) -delete
+	cp -R "$units/." "$OUT"
+}
+
+gemcrypt_table_faults >&2
+rows=$(gemcrypt_table initramfs boot request)
+[ -n "$rows" ] || exit 0
 if [ ! -x $THEIRS ]; then
 	echo "$GEMCRYPTTAB needs $THEIRS; on Debian, install systemd-cryptsetup" >&2
 	exit 1
@@ -111,23 +117,6 @@ work=$OUT/.gemcrypt
 mkdir "$work"
 trap 'rm -rf "$work"' EXIT
 
-printf '%s\n' "$lines" >"$work/table"
-# systemd 252 stops at the first line that it dislikes.
-if ! theirs "$work/table" 2>"$work/said"; then
-	printf '%s\n' "$lines" | while read -r line; do
-		printf '%s\n' "$line" >"$work/line"
-		if said=$(theirs "$work/line" 2>&1); then
-			printf '%s\n' "$line"
-		else
-			printf '%s\n' "$GEMCRYPTTAB: systemd refuses the line of ${line%% *}: $said" >&2
-		fi
-	done >"$work/table"
-	theirs "$work/table" 2>"$work/said"
-fi
-cat "$work/said" >&2
-
-cd "$work/units"
-find . -name 'systemd-cryptsetup@*' | adopt
-# The rest stays as it is: mounts for keys and headers, and timeouts for devices.
-find . -mindepth 1 \( -name 'systemd-cryptsetup@*' -o -type d -empty \) -delete
-cp -R . "$OUT"
+printf '%s\n' "$rows" | while read -r name device key options _; do
+	generate "$name" "$device" "$key" "$options"
+done

@@ -8,7 +8,7 @@ set -e
 
 # shellcheck source=/dev/null
 . /usr/share/initramfs-tools/hook-functions
-# shellcheck source=packaging/initramfs/functions.sh
+# shellcheck source=packaging/lib/initramfs-modules.sh
 . /usr/share/gemcrypt/functions.sh
 
 modules=$(gemcrypt_initramfs_modules "${version:?}")

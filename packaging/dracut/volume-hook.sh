@@ -4,16 +4,19 @@
 # The module for dracut that opens the "initramfs" lines of /etc/gemcrypttab, installed as
 # module-setup.sh. Their units are made now, by the generator that makes them after the boot.
 
-. packaging/systemd/table.sh
+. packaging/lib/gemcrypttab.sh
 
 check() {
-	[ -n "$(gemcrypt_initramfs_lines)" ]
+	local rows
+
+	# If there is no telling, install() must run, and stop dracut.
+	! rows=$(gemcrypt_table initramfs) || [ -n "$rows" ]
 }
 
 depends() {
 	echo dm systemd systemd-ask-password
-	gemcrypt_initramfs_lines | grep -oE '[ ,](tpm2-device|fido2-device|pkcs11-uri)=' |
-		sed 's/^.//; s/-.*//; s/tpm2/&-tss/'
+	gemcrypt_table initramfs | cut -f 4 | tr , '\n' |
+		sed -En 's/^(tpm2|fido2|pkcs11)-(device|uri)=.*/\1/p' | sed 's/tpm2/&-tss/'
 }
 
 gemcrypt_fail() {
@@ -29,8 +32,9 @@ gemcrypt_keep_stock_away() {
 }
 
 install() {
-	local units=${systemdsystemunitdir:?} name device options header resume
+	local units=${systemdsystemunitdir:?} rows name device options header resume
 
+	rows=$(gemcrypt_table initramfs) || gemcrypt_fail "cannot read $GEMCRYPTTAB"
 	inst @PREFIX@/sbin/gemcrypt-volume /usr/sbin/gemcrypt-volume ||
 		gemcrypt_fail "cannot copy gemcrypt-volume"
 	inst_libdir_file 'libgcc_s.so*'	# glibc loads this when one of Argon2's threads ends
@@ -39,23 +43,20 @@ install() {
 		/etc/udev/rules.d/99-zz-gemcrypt-volume.rules
 	inst_multiple -o "$units"/{cryptsetup-pre,cryptsetup,sysinit.target.wants/cryptsetup}.target
 
-	gemcrypt_initramfs_lines >"$initdir/etc/gemcrypttab"
+	gemcrypt_as_table "$rows" >"$initdir/etc/gemcrypttab"
 	GEMCRYPTTAB=$initdir/etc/gemcrypttab RUNTIME_DIRECTORY=/run/systemd/cryptsetup \
 		@PREFIX@/lib/systemd/system-generators/gemcrypt-volume-generator "$initdir$units" ||
 		gemcrypt_fail "cannot make their units"
-	sed -i 's|^SourcePath=.*|SourcePath=/etc/gemcrypttab|' \
-		"$initdir$units"/gemcrypt-volume@*.service.d/gemcrypttab.conf
-	while read -r name _ _ options; do
+	while read -r name _ _ options header _; do
 		# The unit has the device's path, as systemd spells it.
 		device=$(sed -n 's/\\\\/\\/g; s/^ExecStart=.* -- "[^ ]*" "\([^ ]*\)".*/\1/p' \
 			"$initdir$units/gemcrypt-volume@$(systemd-escape -- "$name").service.d/gemcrypttab.conf") ||
 			gemcrypt_fail "$name has no unit"
 		# dracut waits for each device in crypttab.
 		[[ ,$options, == *,nofail,* ]] || gemcrypt_keep_stock_away "$name" "$device"
-		header=$(gemcrypt_header_option "$options")
-		[[ -z $header || $header == /dev/* ]] || gemcrypt_on_device "$header" ||
-			inst_simple "$header" || gemcrypt_fail "cannot copy $header"
-	done <"$initdir/etc/gemcrypttab"
+		! gemcrypt_header_is_file "$header" || inst_simple "$header" ||
+			gemcrypt_fail "cannot copy $header"
+	done <<<"$rows"
 
 	inst_script "${moddir:?}/await-resume.sh" /usr/sbin/gemcrypt-await-resume
 	mkdir -p "$initdir$units"/{gemcrypt-volume@,systemd-hibernate-resume{,@}}.service.d

@@ -100,19 +100,6 @@ gemcrypt_initramfs() {
 	return 1
 }
 
-# gemcrypt_unpack IMAGE DIRECTORY: unpack an initramfs into an empty directory.
-gemcrypt_unpack() {
-	if command -v unmkinitramfs; then
-		unmkinitramfs "$1" "$2"
-	elif command -v lsinitrd; then
-		(cd "$2" && lsinitrd --unpack "$1")
-	else
-		(cd "$2" && lsinitcpio --extract "$1")
-	fi >/dev/null 2>&1 </dev/null || return
-	# These succeed on what they cannot decompress.
-	[ -n "$(find "$2" -maxdepth 2 -name init)" ]
-}
-
 # gemcrypt_regenerate KERNEL IMAGE
 gemcrypt_regenerate() {
 	if command -v update-initramfs >/dev/null; then

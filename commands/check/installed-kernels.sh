@@ -3,6 +3,8 @@
 #
 # For each installed kernel: the module, and what it needs.
 
+policy=		# a file of fscrypt that names one of GEM's modes, if there is any
+
 # field NAME FILE: print one field of a module's information.
 field() {
 	modinfo -F "$1" "$2" 2>/dev/null
@@ -51,7 +53,7 @@ check_module() {
 report_too_old() {
 	local level=note
 
-	if [ -s "${work:?}/ciphers" ] || [ -s "$work/policies" ]; then
+	if [ -n "${in_use?}$policy" ]; then
 		level=problem
 	fi
 	$level "$1: gemcrypt needs Linux $GEMCRYPT_OLDEST or later" "remove this kernel"
@@ -68,41 +70,45 @@ report_no_initramfs() {
 		"run: $(initramfs_command "$1"); see that the boot loader's entry names it"
 }
 
+check_kernel() {
+	local needed
+
+	if gemcrypt_too_old "$1"; then
+		report_too_old "$1"
+		return
+	fi
+	[ -z "$policy" ] || check_fscrypt "$1" "$policy"
+	check_module "$1"
+	needed=$(needs "$1" volumes)
+	gemcrypt_each "$needed" check_present "$1"
+	check_blocks "$1" "$needed" "${settings?}"
+	has_line "${imaged_kernels?}" "$1" || report_no_initramfs "$1"
+}
+
+check_kernel_image() {
+	named_kernel "$1" >/dev/null || is_installed_image "$1" ||
+		warning "$1: not checked, as it matches nothing in /lib/modules" \
+			"reinstall that kernel, or remove the file"
+}
+
 check_installed_kernels() {
 	local kernels kernel file
 
 	# Images come first: a unified one has a command line, and may be all that there is of a kernel.
-	: >"$work/imaged"
-	gem_policies >"$work/policies"
 	check_images
-	kernels=$(gemcrypt_kernels | sort -uV - "$work/imaged")
-	[ -n "$kernels" ] ||
+	policy=$(gem_policies | tail -n 1)
+	kernels=$({ gemcrypt_kernels; echo "$imaged_kernels"; } | sort -uV | grep .) ||
 		problem "found no installed kernel to check" "mount /boot, and run this again"
-	for kernel in $kernels; do
-		if gemcrypt_too_old "$kernel"; then
-			report_too_old "$kernel"
-			continue
-		fi
-		check_fscrypt "$kernel"
-		check_module "$kernel"
-		needs "$kernel" | grep -v AF_ALG >"$work/needs"
-		check_present "$kernel" <"$work/needs"
-		check_blocks "$kernel" "$work/settings" <"$work/needs"
-		grep -qxF -- "$kernel" "$work/imaged" || report_no_initramfs "$kernel"
-	done
+	gemcrypt_each "$kernels" check_kernel
 
 	for file in /lib/modules/*/kernel; do
 		kernel=${file%/*} kernel=${kernel##*/}
-		[ ! -d "$file" ] || echo "$kernels" | grep -qxF -- "$kernel" ||
+		[ ! -d "$file" ] || has_line "$kernels" "$kernel" ||
 			warning "$kernel: not checked, as it has modules but no image in /boot or /efi" \
 				"mount the partition that it boots from; if it is gone, remove ${file%/*}"
 	done
-	gemcrypt_boot_files \( -name 'vmlinu[xz]*' -o -name 'Image*' -o -name 'bzImage*' -o -name linux \) |
-		while read -r file; do
-			named_kernel "$file" >/dev/null || is_installed_image "$file" ||
-				warning "$file: not checked, as it matches nothing in /lib/modules" \
-					"reinstall that kernel, or remove the file"
-		done
+	gemcrypt_each "$(gemcrypt_boot_files \
+		\( -name 'vmlinu[xz]*' -o -name 'Image*' -o -name 'bzImage*' -o -name linux \))" check_kernel_image
 }
 
 # Arch Linux names the copy in /boot after the package.

@@ -3,16 +3,19 @@
 #
 # The modules that gemcrypt's users need, and whether a setting keeps one of them from loading.
 
-# Print NAMES USERS REQUEST... for each: the names that the module has had; a pattern for the
-# ciphers that need it, or AF_ALG; and what the kernel asks modprobe for.
+volumes_blocked=false	# a module that a volume needs cannot load
+af_alg_blocked=false	# one that AF_ALG needs cannot, or may not
+
+# Print NAMES USERS REQUEST... for each: the names that the module has had; a pattern for the words
+# of $in_use that need it, or AF_ALG; and what the kernel asks modprobe for.
 needed_modules() {
 	cat <<EOF
-gemcrypt . $(echo "crypto_$GEMCRYPT_SKCIPHERS|$GEMCRYPT_AEADS" | sed 's/|/ crypto_/g') gemcrypt
+gemcrypt . $(gemcrypt_query algorithms | sed 's/^/crypto_/; y/-/_/' | paste -sd ' ') gemcrypt
 dm_mod . char_major_10_236
 dm_crypt . dm_crypt
 cryptomgr . cryptomgr
 aes|aes_generic . crypto_aes
-dm_integrity random|hmac|$GEMCRYPT_AEADS dm_integrity
+dm_integrity random|hmac|aead dm_integrity
 authenc hmac crypto_authenc
 hmac hmac crypto_hmac
 sha256|sha256_generic hmac.sha256 crypto_sha256
@@ -24,40 +27,35 @@ crypto_user AF_ALG net_pf_16_proto_21
 EOF
 }
 
-# needs KERNEL: print MODULE FILES USERS REQUESTS, with tabs between, for each needed module.
-# FILES are its own and its dependencies', or "builtin", or "absent".
+# needs KERNEL volumes|AF_ALG: print MODULE FILES LOADS USERS REQUESTS for each module that they need.
+#
+#   FILES  its own and its dependencies', or "builtin", or "absent"
+#   LOADS  the names of those modules, or "builtin"
 needs() {
-	needed_modules | awk -v OFS='\t' -v top="/lib/modules/$1" '
-	function read_index(file, builtin,    line, name) {
-		while ((getline line <file) > 0) {
-			name = line
-			sub(/\.ko.*/, "", name)
-			sub(/.*\//, "", name)
-			gsub(/-/, "_", name)
-			sub(/:/, "", line)
-			files[name] = builtin ? "builtin" : line
-		}
+	needed_modules | awk -v OFS='\t' -v top="/lib/modules/$1" -v wanted="$2" '
+	function names_of(paths) {
+		gsub(/[^ ]*\/|\.ko[^ ]*/, "", paths)
+		gsub(/-/, "_", paths)
+		return paths
+	}
+	function read_index(file, builtin,    line, end) {
+		while ((getline line <file) > 0)
+			if (end = index(line, ".ko"))
+				files[names_of(substr(line, 1, end - 1))] = builtin ? "builtin" : line
 	}
 	BEGIN { read_index(top "/modules.dep", 0); read_index(top "/modules.builtin", 1) }
-	{
+	($2 == "AF_ALG") == (wanted == "AF_ALG") {
 		for (i = split($1, names, "|"); i > 1 && !(names[i] in files); i--)
 			continue
+		name = names[i]
 		users = $2
 		sub(/^[^ ]* [^ ]* /, "")
-		print names[i], (names[i] in files) ? files[names[i]] : "absent", users, $0
+		if (name in files) {
+			sub(/:/, "", files[name])
+			print name, files[name], names_of(files[name]), users, $0
+		} else
+			print name, "absent", name, users, $0
 	}'
-}
-
-# matches PATTERN WORD...
-matches() {
-	local pattern="$1" word
-
-	shift
-	for word; do
-		# shellcheck disable=SC2254
-		case $word in $pattern) return 0 ;; esac
-	done
-	return 1
 }
 
 # bad_option KERNEL MODULE NAME=VALUE: does it fail the load? An unknown name does not.
@@ -81,7 +79,7 @@ runs_command() {
 	shift 2
 	[ "$name" != gemcrypt ] || gemcrypt_module "$kernel" >/dev/null || return
 	{
-		sed -n 's/^softdep\t.*\tthe line "\(.*\)"\t.*/\1/p' "${work:?}/settings"
+		modprobe_lines | grep '^softdep '
 		printf '%s\n' "install $name false"
 	} >"${work:?}/install.conf"
 	modprobe -S "$kernel" -C "$work/install.conf" --show-depends -a "$@" 2>/dev/null | grep -q ^install
@@ -127,53 +125,59 @@ stops() {
 
 # report_loss USERS FINDING FIX: a lost module is a problem if a volume may need it.
 report_loss() {
+	# shellcheck disable=SC2034 # for running-kernel.sh
 	if [ "$1" = AF_ALG ]; then
 		note "AF_ALG is restricted: $2; $SPARED" "if a program needs it, $3"
-		: >"${work:?}/restricted"
-	elif [ "$1" = . ] || grep -Eqs -- "$1" "$work/ciphers"; then
+		af_alg_blocked=true
+	elif [ "$1" = . ] || printf '%s\n' "${in_use?}" | grep -Eq -- "$1"; then
 		problem "$2" "$3"
-		: >"$work/blocked"
+		volumes_blocked=true
 	else
 		note "$2, which no volume found here needs" "before you use one that does, $3"
 	fi
 }
 
-# check_blocks KERNEL SETTINGS [FIX] <NEEDS: report each setting that stops one of these modules.
-check_blocks() {
-	local kernel="$1" module files users requests loads kind name value text source what
+# report_block FIX MODULE USERS "KIND VALUE" TEXT SOURCE
+report_block() {
+	local fix="${1:-$(removal "$5" "$6")}" module="$2" users="$3" text="$5" source="$6"
 
-	while IFS=$TAB read -r module files users requests; do
-		case $files in
-		builtin) loads= ;;
-		absent) loads=$module ;;
-		*) loads=$(echo "$files" | sed 's|[^ ]*/||g; s/\.ko[^ ]*//g; y/-/_/') ;;
-		esac
-		while IFS=$TAB read -r kind name value text source; do
-			stops "$kernel" "$module" "$loads" "$requests" "$kind" "$name" "$value" || continue
-			what="$text in $source"
-			if [ "$kind $value" = "install loads" ]; then
-				warning "cannot tell whether $what lets $module load" \
-					"use softdep in its place: ${3:-$(removal "$text" "$source")}"
-				[ "$users" != AF_ALG ] || : >"$work/restricted"
-			else
-				report_loss "$users" "$what blocks $module" "${3:-$(removal "$text" "$source")}"
-			fi
-		done <"$2"
-	done
+	if [ "$4" = "install loads" ]; then
+		warning "cannot tell whether $text in $source lets $module load" "use softdep in its place: $fix"
+		# shellcheck disable=SC2034 # for running-kernel.sh
+		[ "$users" != AF_ALG ] || af_alg_blocked=true
+	else
+		report_loss "$users" "$text in $source blocks $module" "$fix"
+	fi
 }
 
-# check_present KERNEL <NEEDS: report each of the kernel's own modules that it lacks.
-check_present() {
-	local module files users file
+# check_setting KERNEL FIX MODULE LOADS USERS REQUESTS KIND NAME VALUE TEXT SOURCE
+check_setting() {
+	local kernel="$1" fix="$2" module="$3" loads="${4#builtin}" users="$5" requests="$6"
+	local kind="$7" name="$8" value="$9" text="${10}" sources="${11}"
 
-	while IFS=$TAB read -r module files users _; do
-		if [ "$module" = gemcrypt ] || [ "$files" = builtin ]; then
-			continue
-		fi
-		for file in $files; do
-			[ -e "/lib/modules/$1/$file" ] || [ "${file#/}" != "$file" ] ||
-				report_loss "$users" "$1: the kernel lacks $module" \
-					"reinstall this kernel with all its modules, or build it with $module"
-		done
+	stops "$kernel" "$module" "$loads" "$requests" "$kind" "$name" "$value" || return 0
+	[ "$sources" != modprobe.d ] || sources=$(modprobe_files "$text")
+	gemcrypt_each "$sources" report_block "$fix" "$module" "$users" "$kind $value" "$text"
+}
+
+# check_settings KERNEL FIX SETTINGS MODULE FILES LOADS USERS REQUESTS
+check_settings() {
+	gemcrypt_each "$3" check_setting "$1" "$2" "$4" "$6" "$7" "$8"
+}
+
+# check_blocks KERNEL NEEDS SETTINGS [FIX]: report each setting that stops one of these modules.
+check_blocks() {
+	gemcrypt_each "$2" check_settings "$1" "${4-}" "$3"
+}
+
+# check_present KERNEL MODULE FILES LOADS USERS REQUESTS: report one of the kernel's own that it lacks.
+check_present() {
+	local file
+
+	[ "$2" != gemcrypt ] && [ "$3" != builtin ] || return 0
+	for file in $3; do
+		[ -e "/lib/modules/$1/$file" ] || [ "${file#/}" != "$file" ] ||
+			report_loss "$5" "$1: the kernel lacks $2" \
+				"reinstall this kernel with all its modules, or build it with $2"
 	done
 }

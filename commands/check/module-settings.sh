@@ -3,7 +3,8 @@
 #
 # Read the settings that bear on loading modules: command lines, modprobe.d and sysctls.
 # Each becomes a row KIND NAME VALUE TEXT SOURCE, with tabs between and "-" for an empty field.
-# TEXT is the setting as its SOURCE spells it, or the item of a list.
+# TEXT is the setting as its SOURCE spells it, or the item of a list. For a line of modprobe.d, it is
+# as modprobe spells it.
 #
 #   refuse     the kernel refuses the module NAME
 #   close      the kernel loads no module on demand, from boot or ("late") from some time since
@@ -11,7 +12,7 @@
 #   enforce    the kernel wants signatures
 #   fips       the kernel is in FIPS mode
 #   resume     the machine resumes from the device NAME
-#   blacklist, install, alias, softdep and options are as in modprobe.d, with one option to a row.
+#   blacklist, install, alias and options are as in modprobe.d, with one option to a row.
 
 # command_line_settings SOURCE <LINES
 command_line_settings() {
@@ -76,30 +77,52 @@ command_line_settings() {
 	}'
 }
 
-# modprobe_settings ROOT: a file hides those of the same name in later directories.
-modprobe_settings() {
-	local file
+MODPROBE_DIRECTORIES="/etc/modprobe.d /run/modprobe.d /usr/local/lib/modprobe.d /usr/lib/modprobe.d
+	/lib/modprobe.d"
 
-	printf '%s\n' "$1"/etc/modprobe.d/*.conf "$1"/run/modprobe.d/*.conf \
-		"$1"/usr/local/lib/modprobe.d/*.conf "$1"/usr/lib/modprobe.d/*.conf \
-		"$1"/lib/modprobe.d/*.conf | awk -F / '!seen[$NF]++' | while read -r file; do
-		[ ! -f "$file" ] || source=${file#"$1"} awk -v OFS='\t' '
-		function row(value) { print $1, name, value, "the line \"" text "\"", ENVIRON["source"] }
-		{
-			while (sub(/\\$/, "") && (getline more) > 0)
-				$0 = $0 more
-			text = $0
-			gsub(/[ \t]+/, " ", text)
-			gsub(/^ | $/, "", text)
-			gsub(/[\\"]/, "")
-			name = $2
-			gsub(/-/, "_", name)
+# modprobe_dump [-C PATH]...: with no kernel to look in, modprobe leaves out the modules' own aliases.
+modprobe_dump() {
+	modprobe --set-version none "$@" --showconfig 2>/dev/null
+}
+
+# modprobe_lines [-C PATH]...: print the lines that modprobe takes from its files, or from these.
+# It adds some from /proc/cmdline, which are all that it prints when it has no files.
+modprobe_lines() {
+	{ modprobe_dump -C /dev/null; echo "from files"; modprobe_dump "$@"; } | awk '
+		$0 == "from files" { in_files = 1; next }
+		!in_files { added[$0]++; next }
+		added[$0]-- <= 0 { $1 = $1; print }'
+}
+
+# modprobe_settings SOURCE [-C PATH]...
+modprobe_settings() {
+	local source="$1"
+
+	shift
+	modprobe_lines "$@" | source=$source awk -v OFS='\t' '
+	function row(value) { print $1, $2, value, "the line \"" $0 "\"", ENVIRON["source"] }
+	$1 == "blacklist" { row("-") }
+	$1 == "alias" { row($3) }
+	$1 == "install" { row(/modprobe.* (--ignore-install|-i)( |$)/ ? "loads" : "-") }
+	$1 == "options" {
+		for (i = 3; i <= NF; i++) {
+			option = $i
+			gsub(/"/, "", option)
+			row(option ~ /=/ ? option : option "=1")
 		}
-		$1 ~ /^(blacklist|softdep)$/ && NF > 1 { row("-") }
-		$1 == "alias" && NF > 2 { gsub(/-/, "_", $3); row($3) }
-		$1 == "install" && NF > 2 { row(/modprobe.* (--ignore-install|-i)( |$)/ ? "loads" : "-") }
-		$1 == "options" { for (i = 3; i <= NF; i++) row($i ~ /=/ ? $i : $i "=1") }' "$file"
-	done
+	}'
+}
+
+# modprobe_files TEXT: modprobe does not say where a line is from, so ask it about one file at a time.
+# A file hides those of the same name in later directories.
+modprobe_files() {
+	local line="${1#*\"}" directory file
+
+	for directory in $MODPROBE_DIRECTORIES; do
+		printf '%s\n' "$directory"/*.conf
+	done | awk -F / '!seen[$NF]++' | while read -r file; do
+		! has_line "$(modprobe_lines -C "$file")" "${line%\"}" || printf '%s\n' "$file"
+	done | grep . || echo modprobe.d
 }
 
 # Print all that holds for this boot, or that a boot loader has ready for the next.
@@ -116,7 +139,7 @@ machine_settings() {
 			{ [ -x "$helper" ] && [ "${helper%modprobe}" != "$helper" ]; } ||
 			printf 'close\t-\tlate\t"kernel.modprobe=%s"\t/proc/sys\n' "$helper"
 	fi
-	modprobe_settings ""
+	modprobe_settings modprobe.d
 	gemcrypt_boot_files \( -name grub.cfg -o -name grubenv -o -name extlinux.conf -o -name cmdline.txt \
 		-o -path '*/loader/entries/*.conf' \) | while read -r file; do
 		case $file in
@@ -135,11 +158,11 @@ removal() {
 	/proc/sys)
 		printf '%s' "remove $1 from /etc/sysctl.d, or from whatever else sets it, and reboot" ;;
 	*/grub.cfg)
-		printf '%s' "remove $1 from /etc/default/grub or grub.d, then run: "
-		printf '%s' "$(command -v grub2-mkconfig || echo grub-mkconfig) -o $(quote "$2")" ;;
+		printf '%s' "remove $1 from /etc/default/grub or grub.d, then run: $(
+			command -v grub2-mkconfig || echo grub-mkconfig) -o $(quote "$2")" ;;
 	*/lib/modprobe.d/*)
-		printf '%s' "copy $2 to /etc/modprobe.d, remove $1 from the copy, then run: "
-		initramfs_command all ;;
+		printf '%s' "copy $2 to /etc/modprobe.d, remove $1 from the copy, then run: $(
+			initramfs_command all)" ;;
 	*/modprobe.d/*)
 		printf '%s' "remove $1 from $2, then run: $(initramfs_command all)" ;;
 	*.[Ee][Ff][Ii])

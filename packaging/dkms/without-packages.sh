@@ -1,17 +1,17 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Usage: setup.sh install|uninstall TREE
+# Usage: without-packages.sh install TREE | uninstall
 #
 # What the Debian packages do, for "make dkms-install" and "make dkms-uninstall". TREE holds the
 # files to install. They are listed in a manifest, so that any version can remove any other.
 set -eu
 
-. packaging/dkms/previous.sh
+. packaging/lib/previous-module.sh
 
 PATH=$PATH:/usr/sbin:/sbin
 MANIFEST=/usr/share/gemcrypt/manifest
-tree=$2
+tree=${2-}
 source=/usr/src/gemcrypt-$(cat VERSION)
 
 die() {
@@ -81,7 +81,8 @@ install_all() {
 
 uninstall_all() {
 	[ -e $MANIFEST ] || die "there is nothing from 'make dkms-install' to remove"
-	"$tree$source/packaging/dkms/may-remove.sh"
+	# Only the guard that is installed is sure to suit the gemcrypt-query that is installed.
+	[ "${GEMCRYPT_FORCE_REMOVE-}" = 1 ] || "$(grep '/may-remove\.sh$' $MANIFEST)"
 	gemcrypt_unregister
 	remove_files <$MANIFEST
 	gemcrypt_clean_up

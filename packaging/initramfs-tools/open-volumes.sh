@@ -17,8 +17,9 @@ fi
 . /scripts/functions
 # shellcheck source=/dev/null
 . /scripts/local
-. packaging/systemd/table.sh
+. packaging/lib/gemcrypttab.sh
 
+ROWS=/conf/gemcrypt-volumes	# from gemcrypt_table
 STATE=/tmp/gemcrypt
 export GEMCRYPT_ASKPASS=/lib/cryptsetup/askpass
 
@@ -38,15 +39,15 @@ locate() {
 	fi
 }
 
-# attach NAME DEVICE KEY_FILE OPTIONS
+# attach NAME DEVICE KEY_FILE OPTIONS HEADER
 attach() {
-	local key header
+	local key options="$4"
 
 	locate "$3" $STATE/key
 	key=$path
-	header=$(gemcrypt_header_option "$4")
-	locate "$header" $STATE/header
-	gemcrypt-volume attach -- "$1" "$2" "$key" "$4${header:+,header=$path}"
+	locate "$5" $STATE/header
+	[ "$5" = - ] || options=$options,header=$path
+	gemcrypt-volume attach -- "$1" "$2" "$key" "$options"
 	umount $STATE/key 2>/dev/null
 	umount $STATE/header 2>/dev/null
 	# This is also when udev starts LVM or RAID on the volume.
@@ -55,15 +56,15 @@ attach() {
 
 # Try each volume whose device is there, once. Fail if there was none.
 attach_those_present() {
-	local name source key options device status=1
+	local name source key options header device status=1
 
-	while read -r name source key options <&3; do
+	while read -r name source key options header _ <&3; do
 		[ ! -e "$STATE/tried/$name" ] || continue
 		device=$(resolve_device "$source") || continue
 		: >"$STATE/tried/$name"
-		attach "$name" "$device" "$key" "$options" 3<&-
+		attach "$name" "$device" "$key" "$options" "$header" 3<&-
 		status=0
-	done 3</etc/gemcrypttab
+	done 3<$ROWS
 	return $status
 }
 
@@ -72,9 +73,9 @@ modprobe dm-mod
 # One volume may lie on another.
 while attach_those_present; do :; done
 # Wait for the devices that have not come yet.
-while read -r name source _ options <&4; do
+while read -r name source _ options _ <&4; do
 	case ,$options, in *,nofail,*) continue ;; esac
 	[ -e "$STATE/tried/$name" ] || local_device_setup "$source" "volume $name" false
 	while attach_those_present; do :; done
-done 4</etc/gemcrypttab
+done 4<$ROWS
 exit 0

@@ -4,6 +4,10 @@
 # Every initramfs that the machine may boot: a file of its own, the copy of one on the EFI system
 # partition, or a section of a unified kernel image. Its contents tell whose it is.
 
+early_volumes=	# the names of our volumes that an initramfs must open
+stock_volumes=	# those of them that are left to cryptsetup
+imaged_kernels=	# the kernels that have an initramfs
+
 generator() {
 	command -v update-initramfs || command -v dracut || command -v mkinitcpio
 }
@@ -42,6 +46,19 @@ named_kernel() {
 	done | tail -n 1 | grep .
 }
 
+# unpack IMAGE DIRECTORY: unpack an initramfs into an empty directory.
+unpack() {
+	if command -v unmkinitramfs; then
+		unmkinitramfs "$1" "$2"
+	elif command -v lsinitrd; then
+		(cd "$2" && lsinitrd --unpack "$1")
+	else
+		(cd "$2" && lsinitcpio --extract "$1")
+	fi >/dev/null 2>&1 </dev/null || return
+	# These succeed on what they cannot decompress.
+	[ -n "$(find "$2" -maxdepth 2 -name init)" ]
+}
+
 # section NAME IMAGE: put a section of a unified kernel image into $work/NAME.
 section() {
 	objcopy -O binary --only-section=".$1" "$2" "${work:?}/$1" 2>/dev/null
@@ -57,11 +74,11 @@ identity() {
 
 # missing_modules KERNEL TREE: print the companions, and their dependencies, that TREE lacks.
 missing_modules() {
-	find "$2" -path "*/modules/$1/*.ko*" | sed 's|.*/||; s/\.ko.*//' >"$work/held"
 	{
 		gemcrypt_companions "$1"
-		needs "$1" | grep -v AF_ALG | cut -f 2 | tr ' ' '\n' | sed -n 's|.*/\(.*\)\.ko.*|\1|p'
-	} | sort -u | grep -vxF -e gemcrypt -f "$work/held" | paste -sd ' '
+		needs "$1" volumes | cut -f 2 | tr ' ' '\n' | sed -n 's|.*/\(.*\)\.ko.*|\1|p'
+	} | sort -u | grep -vxF -e gemcrypt \
+		-e "$(find "$2" -path "*/modules/$1/*.ko*" | sed 's|.*/||; s/\.ko.*//')" | paste -sd ' '
 }
 
 # held TREE PATTERN: print the first file whose path ends like this, or fail.
@@ -71,9 +88,10 @@ held() {
 
 # Print what TREE lacks to open the volumes that gemcrypttab gives to the initramfs.
 missing_for_table() {
-	local command copy name
+	local rows command copy name
 
-	[ -n "$(gemcrypt_early_names)" ] || return 0
+	rows=$(gemcrypt_table initramfs)
+	[ -n "$rows" ] || return 0
 	if ! command=$(command -v gemcrypt-volume) || ! copy=$(held "$1" sbin/gemcrypt-volume); then
 		echo gemcrypt-volume
 		return
@@ -88,8 +106,22 @@ missing_for_table() {
 		while read -r name; do
 			held "$1" "$name" >/dev/null || echo "$name"
 		done
-	copy=$(held "$1" etc/gemcrypttab) && gemcrypt_initramfs_lines | cmp -s - "$copy" ||
+	copy=$(held "$1" etc/gemcrypttab) && gemcrypt_as_table "$rows" | cmp -s - "$copy" ||
 		echo "today's lines of /etc/gemcrypttab"
+}
+
+# own_settings IMAGE TREE: an image has its own modprobe.d. Print those of its settings that the
+# system lacks, since the others are reported there.
+own_settings() {
+	local image="$1" tree="$2" directory
+
+	[ ! -d "$tree/main" ] || tree=$tree/main
+	set --
+	for directory in ${MODPROBE_DIRECTORIES?}; do
+		set -- "$@" -C "$tree$directory"
+	done
+	{ printf '%s\n' "${settings?}"; modprobe_settings "$image" "$@"; } |
+		awk -F '\t' '$5 == "modprobe.d" { known[$4] = 1 } $4 ~ /^the line/ && !($4 in known)'
 }
 
 # check_unpacked KERNEL IMAGE TREE
@@ -115,27 +147,21 @@ check_unpacked() {
 	elif missing=$(missing_for_table "$tree" | paste -sd , | sed 's/,/, /g' | grep .); then
 		command -v gemcrypt-volume >/dev/null || fix="install gemcrypt-tools, then $fix"
 		problem "$kernel: $image lacks $missing" "$fix"
-	elif [ -n "${stock_volumes?}" ] &&
+	elif [ -n "$stock_volumes" ] &&
 		[ -z "$(find "$tree" -type f \( -name cryptsetup -o -name systemd-cryptsetup \))" ]; then
 		problem "$kernel: $image has no cryptsetup to open $stock_volumes with" \
 			"install cryptsetup-initramfs, or add dracut's module crypt, then $fix"
 	else
 		ok "$kernel: $image has the module and the others that volumes need"
 	fi
-
-	# The image has its own modprobe.d. A line that the system has too is reported there.
-	[ ! -d "$tree/main" ] || tree=$tree/main
-	modprobe_settings "$tree" | image=$image awk -F '\t' -v OFS='\t' '
-		FILENAME != "-" { known[$4] = 1; next }
-		!($4 in known) { $5 = ENVIRON["image"]; print }' "$work/settings" - >"$work/own"
-	needs "$kernel" | grep -v AF_ALG | check_blocks "$kernel" "$work/own" "$fix"
+	check_blocks "$kernel" "$(needs "$kernel" volumes)" "$(own_settings "$image" "$tree")" "$fix"
 }
 
 # cannot_inspect IMAGE WHY FIX
 cannot_inspect() {
 	local level=warning
 
-	[ -z "${early_volumes?}" ] || level=problem
+	[ -z "$early_volumes" ] || level=problem
 	$level "cannot inspect $1: $2" "$3"
 }
 
@@ -143,7 +169,7 @@ cannot_inspect() {
 check_image() {
 	local image="$1" kernel="$3" tree="$work/tree" unpacked=false
 
-	if mkdir "$tree" && [ -s "$2" ] && gemcrypt_unpack "$2" "$tree"; then
+	if mkdir "$tree" && [ -s "$2" ] && unpack "$2" "$tree"; then
 		unpacked=true
 		kernel=$(find "$tree" -maxdepth 5 -type d -regex '.*/lib/modules/[^/]*' -printf '%f\n' |
 			head -n 1)
@@ -152,7 +178,7 @@ check_image() {
 	if [ -z "$kernel" ] || [ ! -d "/lib/modules/$kernel" ]; then
 		warning "cannot inspect $image: it belongs to no kernel in /lib/modules" \
 			"reinstall its kernel, or remove the file"
-	elif echo "$kernel" >>"$work/imaged" && $unpacked; then
+	elif imaged_kernels=$imaged_kernels$NL$kernel && $unpacked; then
 		check_unpacked "$kernel" "$image" "$tree"
 	else
 		problem "$kernel: cannot unpack $image" \
@@ -165,7 +191,7 @@ check_unified_image() {
 	local kernel
 
 	if section uname "$1" && section cmdline "$1" && section initrd "$1"; then
-		tr '\0\n' '  ' <"$work/cmdline" | command_line_settings "$1" >>"$work/settings"
+		settings=$settings$NL$(tr '\0\n' '  ' <"$work/cmdline" | command_line_settings "$1")
 		kernel=$(tr -d '\0\n' <"$work/uname" | grep . || named_kernel "$1")
 		if [ -s "$work/initrd" ]; then
 			check_image "$1" "$work/initrd" "$kernel"
@@ -174,7 +200,7 @@ check_unified_image() {
 				"make it again with one, or remove the file"
 		fi
 	else
-		named_kernel "$1" >>"$work/imaged"
+		imaged_kernels=$imaged_kernels$NL$(named_kernel "$1")
 		cannot_inspect "$1" "objcopy cannot read this unified kernel image" \
 			"install binutils; if it is installed, make the image again"
 	fi
@@ -184,24 +210,25 @@ check_unified_image() {
 # dracut makes its rescue image once, for any hardware. No other could take its place.
 check_rescue_image() {
 	mkdir "$work/tree"
-	if gemcrypt_unpack "$1" "$work/tree" && ! held "$work/tree" 'gemcrypt.ko*' >/dev/null; then
+	if unpack "$1" "$work/tree" && ! held "$work/tree" 'gemcrypt.ko*' >/dev/null; then
 		note "$1: this rescue image has no module, so it cannot open gemcrypt's volumes" \
 			"leave it as it is, and keep gemcrypt-rescue on a live system"
 	fi
 	rm -rf "$work/tree"
 }
 
-check_images() {
-	local image
+check_boot_file() {
+	case $1 in
+	*.[Ee][Ff][Ii]) ! gemcrypt_is_unified "$1" || check_unified_image "$1" ;;
+	*) check_image "$1" "$1" "$(named_kernel "$1")" ;;
+	esac
+}
 
-	find -H /boot /efi -type f -name 'initr[da]*' 2>/dev/null | grep -E "$GEMCRYPT_RESCUE" |
-		while read -r image; do
-			check_rescue_image "$image"
-		done
-	gemcrypt_boot_files \( -name 'initr[da]*' -o -iname '*.efi' \) | while read -r image; do
-		case $image in
-		*.[Ee][Ff][Ii]) ! gemcrypt_is_unified "$image" || check_unified_image "$image" ;;
-		*) check_image "$image" "$image" "$(named_kernel "$image")" ;;
-		esac </dev/null
-	done
+check_images() {
+	early_volumes=$(gemcrypt_needed initramfs 2>/dev/null) || die "$GEMCRYPT_QUERY failed"
+	stock_volumes=$(printf '%s\n' "$early_volumes" | tr ' ' '\n' |
+		grep -vxF "$(gemcrypt_table initramfs boot request never | cut -f 1)" | paste -sd ' ')
+	gemcrypt_each "$(find -H /boot /efi -type f -name 'initr[da]*' 2>/dev/null |
+		grep -E "$GEMCRYPT_RESCUE")" check_rescue_image
+	gemcrypt_each "$(gemcrypt_boot_files \( -name 'initr[da]*' -o -iname '*.efi' \))" check_boot_file
 }

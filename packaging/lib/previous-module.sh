@@ -5,8 +5,8 @@
 # module is first copied to a directory of ours, where depmod finds it, and stays there until a new
 # one is installed for that kernel.
 
-. packaging/initramfs/kernels.sh
-. packaging/initramfs/postponed.sh
+. packaging/lib/kernels.sh
+. packaging/lib/postponed-initramfs.sh
 
 GEMCRYPT_PREVIOUS=extra/gemcrypt-previous
 
@@ -57,21 +57,15 @@ gemcrypt_retire() {
 	gemcrypt_unregister
 }
 
-# Drop the copies for all kernels, those removed since included.
-gemcrypt_drop_all_previous() {
-	local directory
-
-	for directory in /lib/modules/*; do
-		gemcrypt_drop_previous "${directory##*/}" || return
-	done
-}
-
 # The last step of a removal, once the hooks have gone. An image that still holds the module
 # boots all the same.
 gemcrypt_clean_up() {
-	local kernel
+	local directory kernel
 
-	gemcrypt_drop_all_previous || return
+	# This takes in the kernels that have been removed since.
+	for directory in /lib/modules/*; do
+		gemcrypt_drop_previous "${directory##*/}" || return
+	done
 	for kernel in $(gemcrypt_kernels); do
 		gemcrypt_refresh "$kernel" || true
 	done

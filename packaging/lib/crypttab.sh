@@ -1,20 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=dash
 #
-# The one reader of crypttab. It takes whatever systemd or Debian's scripts would take, and where
-# they differ, it errs towards the volume being needed.
-#
-# Here and in volumes.sh, a row's fields are separated by tabs, and an empty one is "-".
+# The volumes that this machine is set up to open: those of crypttab, of gemcrypttab and of the
+# kernel's command line.
 
-GEMCRYPT_TAB=$(printf '\t')
+. packaging/lib/gemcrypttab.sh
 
-# Print NAME SOURCE HEADER TYPE CIPHER WHEN for each line of the files given.
+# Print NAME SOURCE HEADER TYPE CIPHER WHEN for each line of a crypttab. This takes whatever systemd
+# or Debian's scripts would take, and where they differ, it errs towards the volume being needed.
 gemcrypt_parse_crypttab() {
 	awk -v OFS='\t' '
 	# Debian writes a blank as \040, and a comma as \054. (With one blank below, lintian
 	# would take this awk for bash.)
 	function  decode(text,    done, digits, code, i) {
-		while (!ours && match(text, /\\(\\|[0-7]+)/)) {
+		while (match(text, /\\(\\|[0-7]+)/)) {
 			digits = substr(text, RSTART + 1, RLENGTH - 1)
 			digits = substr(digits, 1, digits ~ /^0/ ? 4 : 3)
 			code = digits == "\\" ? 92 : 0
@@ -28,14 +27,11 @@ gemcrypt_parse_crypttab() {
 	BEGIN { RS = "\r\n?|\n" }
 	NF < 2 || $1 ~ /^#/ { next }
 	{
-		ours = FILENAME ~ /gemcrypttab$/
-		type = ours ? "gemcrypt" : "-"
-		header = cipher = "-"
+		type = header = cipher = "-"
 		when = "boot"
 		early = 0
 		options = $3 ~ /^#/ ? "" : $4
-		if (!ours)
-			gsub(/\\,/, "\\0054", options)	# as systemd writes a comma
+		gsub(/\\,/, "\\0054", options)	# as systemd writes a comma
 		count = split(options, list, ",")
 		for (n = 1; n <= count; n++) {
 			option = decode(list[n])
@@ -44,11 +40,9 @@ gemcrypt_parse_crypttab() {
 			else if (option ~ /^cipher=./)
 				cipher = substr(option, 8)
 			else if (option ~ /^(no)?auto$/)
-				when = option == "auto" ? "boot" : "no"
+				when = option == "auto" ? "boot" : "request"
 			else if (option == "initramfs" || option == "x-initrd.attach")
 				early = 1
-			else if (ours)
-				continue
 			else if (option ~ /^(luks|plain|tcrypt|bitlk|fvault2)$/)
 				type = option
 			else if (option ~ /^(swap|tmp|tmp=.*)$/ && type == "-")
@@ -56,16 +50,6 @@ gemcrypt_parse_crypttab() {
 		}
 		print decode($1), decode($2), header, type, cipher, early ? "initramfs" : when
 	}' "$@"
-}
-
-# The same for gemcrypttab, if there is one.
-gemcrypt_own_rows() {
-	[ ! -r /etc/gemcrypttab ] || gemcrypt_parse_crypttab /etc/gemcrypttab
-}
-
-# Print the name of each volume that gemcrypt-volume opens in the initramfs.
-gemcrypt_early_names() {
-	gemcrypt_own_rows | awk -F '\t' '$6 == "initramfs" { print $1 }'
 }
 
 # Print, as lines of crypttab, the volumes that the kernel's command line has systemd, dracut or
@@ -87,20 +71,17 @@ gemcrypt_device() {
 	esac
 }
 
-# gemcrypt_header VALUE: print the path that header=VALUE means. To systemd, PATH:DEVICE is a file
+# gemcrypt_file PLACE: print the path of a header or a key file. To systemd, PATH:DEVICE is a file
 # on that device's file system, but any other colon is part of the name.
-gemcrypt_header() {
-	local file="${1%:*}" device="${1##*:}" top
+gemcrypt_file() {
+	local file="${1%:*}" top
 
-	case $device in
-	/* | UUID=* | LABEL=* | PARTUUID=* | PARTLABEL=*)
-		if [ ! -e "$1" ] && [ "$file" != "$1" ] &&
-			top=$(findmnt -fnlo TARGET -S "$(gemcrypt_device "$device")" 2>/dev/null); then
-			printf '%s\n' "${top%/}/${file#/}"
-			return
-		fi ;;
-	esac
-	printf '%s\n' "$1"
+	if [ ! -e "$1" ] && gemcrypt_on_device "$1" &&
+		top=$(findmnt -fnlo TARGET -S "$(gemcrypt_device "${1##*:}")" 2>/dev/null); then
+		printf '%s\n' "${top%/}/${file#/}"
+	else
+		printf '%s\n' "$1"
+	fi
 }
 
 # Does fstab have this volume mounted, or used for swap, at boot? systemd then opens it, even if
@@ -116,33 +97,32 @@ gemcrypt_in_fstab() {
 	done | grep -qxF -e "/dev/mapper/$1" -e "/dev/disk/by-id/dm-name-$1"
 }
 
-# Print NAME HEADER TYPE CIPHER WHEN for every volume, ours or not, that is named in crypttab, in
-# gemcrypt-volume's gemcrypttab, or on the kernel's command line.
+# gemcrypt_locate NAME SOURCE HEADER TYPE CIPHER WHEN: print the row with paths for its places.
+gemcrypt_locate() {
+	local device header when="$6"
+
+	device=$(gemcrypt_device "$2")
+	header=$device
+	[ "$3" = - ] || header=$(gemcrypt_file "$3")
+	if [ "$when" = request ] && gemcrypt_in_fstab "$1"; then
+		when=boot
+	fi
+	printf '%s\t%s\t%s\t%s\t%s\t%s\n' "$1" "$device" "$header" "$4" "$5" "$when"
+}
+
+# Print NAME DEVICE HEADER TYPE CIPHER WHEN for every volume that is named, ours or not.
 #
 #   HEADER  where a LUKS header would be: the detached one, or else the device. It need not exist.
 #   TYPE    luks, plain, tcrypt, bitlk or fvault2; gemcrypt for gemcrypttab; "-" if not stated
 #   CIPHER  the value of cipher=
-#   WHEN    it is opened: initramfs, boot (later in the boot), or no
-gemcrypt_crypttab() {
-	local file name source header type cipher when
+#   WHEN    it is opened, as for gemcrypt_table
+gemcrypt_named_volumes() {
+	local table
 
-	for file in /etc/crypttab /etc/gemcrypttab /proc/cmdline; do
-		if [ ! -r $file ]; then
-			continue
-		elif [ $file = /proc/cmdline ]; then
-			gemcrypt_command_line | gemcrypt_parse_crypttab
-		else
-			gemcrypt_parse_crypttab $file
-		fi
-	done | while IFS=$GEMCRYPT_TAB read -r name source header type cipher when; do
-		if [ "$header" = - ]; then
-			header=$(gemcrypt_device "$source")
-		else
-			header=$(gemcrypt_header "$header")
-		fi
-		if [ "$when" = no ] && gemcrypt_in_fstab "$name"; then
-			when=boot
-		fi
-		printf '%s\t%s\t%s\t%s\t%s\n' "$name" "$header" "$type" "$cipher" "$when"
-	done
+	table=$(gemcrypt_table initramfs boot request never) || return
+	gemcrypt_each "$(
+		[ ! -r /etc/crypttab ] || gemcrypt_parse_crypttab /etc/crypttab
+		printf '%s' "$table" | awk -F '\t' -v OFS='\t' '{ print $1, $2, $5, "gemcrypt", "-", $6 }'
+		[ ! -r /proc/cmdline ] || gemcrypt_command_line | gemcrypt_parse_crypttab
+	)" gemcrypt_locate
 }

@@ -3,15 +3,16 @@
 #
 # What the package gemcrypt-tools does when it comes and goes.
 
-. packaging/initramfs/crypttab.sh
-. packaging/initramfs/kernels.sh
+. packaging/lib/gemcrypttab.sh
+. packaging/lib/kernels.sh
 
 # An initramfs has its own copy of gemcrypt-volume, and systemd its own idea of the units.
 gemcrypt_tools_installed() {
-	local kernel status=0
+	local volumes kernel status=0
 
 	[ ! -d /run/systemd/system ] || systemctl daemon-reload || true
-	[ -n "$(gemcrypt_early_names)" ] || return 0
+	volumes=$(gemcrypt_table initramfs) || return
+	[ -n "$volumes" ] || return 0
 	for kernel in $(gemcrypt_kernels); do
 		# The hook refuses a kernel without the module. Installing that rebuilds its image.
 		! gemcrypt_module "$kernel" >/dev/null || gemcrypt_rebuild_initramfs "$kernel" || status=1
@@ -24,9 +25,12 @@ gemcrypt_may_remove_tools() {
 	local volumes guard
 
 	[ "${GEMCRYPT_FORCE_REMOVE-}" != 1 ] || return 0
-	volumes=$(gemcrypt_own_rows | cut -f 1 | paste -sd ' ')
+	if ! volumes=$(gemcrypt_table initramfs boot request never); then
+		echo "gemcrypt: install gemcrypt-tools again, or set GEMCRYPT_FORCE_REMOVE=1." >&2
+		return 1
+	fi
 	if [ -n "$volumes" ]; then
-		echo "gemcrypt: this machine needs gemcrypt-volume for the volumes: $volumes" >&2
+		echo "gemcrypt: this machine needs gemcrypt-volume for the volumes: $(gemcrypt_list "$volumes")" >&2
 		echo "gemcrypt: take them out of /etc/gemcrypttab, or set GEMCRYPT_FORCE_REMOVE=1." >&2
 		return 1
 	fi

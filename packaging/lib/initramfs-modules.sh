@@ -1,13 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=dash
 #
-# What the initramfs hooks, the guards and gemcrypt-check all need to know.
-# packaging/assemble.sh makes one file of this and those that it sources.
+# Which modules an initramfs must hold, and when to refuse to make one. This is installed, with all
+# that it sources, as /usr/share/gemcrypt/functions.sh.
 
-. packaging/initramfs/crypttab.sh
-. packaging/initramfs/kernels.sh
-. packaging/initramfs/postponed.sh
-. packaging/initramfs/volumes.sh
+. packaging/lib/kernels.sh
+. packaging/lib/postponed-initramfs.sh
+. packaging/lib/volumes.sh
 
 # gemcrypt_companions KERNEL: print the modules that a volume needs beside ours. None of them is
 # linked to it, so depmod cannot know. They are the device-mapper targets, the code that
@@ -21,17 +20,23 @@ gemcrypt_companions() {
 		sed -n '\|/drivers/crypto/|d; s|^/.*/\(.*\)\.ko.*|\1|p' | sort -u
 }
 
+# gemcrypt_refuse VOLUMES
+gemcrypt_refuse() {
+	echo "gemcrypt: refusing to make an initramfs that cannot unlock: $1" >&2
+	return 1
+}
+
 # gemcrypt_initramfs_modules KERNEL: print all that a hook must add. Fail if the result could
 # not boot this machine: the generator then stops, and keeps the image that it had.
 gemcrypt_initramfs_modules() {
 	local volumes
 
-	volumes=$(gemcrypt_early_names | paste -sd ' ')
+	volumes=$(gemcrypt_table initramfs) || return
 	if [ -n "$volumes" ] &&
 		! PATH=$PATH:/usr/local/sbin:/usr/sbin gemcrypt-volume --version >/dev/null; then
 		echo "gemcrypt: gemcrypt-volume is missing or does not run. Install gemcrypt-tools." >&2
-		echo "gemcrypt: refusing to make an initramfs that cannot unlock: $volumes" >&2
-		return 1
+		gemcrypt_refuse "$(gemcrypt_list "$volumes")"
+		return
 	elif gemcrypt_module "$1" >/dev/null; then
 		echo gemcrypt
 		gemcrypt_companions "$1"
@@ -43,8 +48,6 @@ gemcrypt_initramfs_modules() {
 		echo "gemcrypt: Linux $1 has no gemcrypt module. Install that kernel's headers" >&2
 		echo "gemcrypt: (on Debian, linux-headers-$1), then run: dkms autoinstall -k $1" >&2
 	fi
-	volumes=$(gemcrypt_boot_volumes)
-	[ -n "$volumes" ] || return 0
-	echo "gemcrypt: refusing to make an initramfs that cannot unlock: $volumes" >&2
-	return 1
+	volumes=$(gemcrypt_boot_volumes) || return
+	[ -z "$volumes" ] || gemcrypt_refuse "$volumes"
 }

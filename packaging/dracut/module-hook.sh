@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The module for dracut, installed as module-setup.sh.
+# The dracut module that adds gemcrypt.ko and its companions, installed as module-setup.sh.
 
 check() {
 	return 0
@@ -10,7 +10,7 @@ check() {
 installkernel() {
 	local modules module
 
-	# shellcheck source=packaging/initramfs/functions.sh
+	# shellcheck source=packaging/lib/initramfs-modules.sh
 	. /usr/share/gemcrypt/functions.sh
 	# dracut ignores what this function returns.
 	if ! modules=$(gemcrypt_initramfs_modules "${kernel:?}"); then
@@ -24,15 +24,15 @@ installkernel() {
 }
 
 install() {
-	local script=/usr/share/gemcrypt/try-module.sh unit=gemcrypt-try-module.service
+	local script=/usr/share/gemcrypt/try-module.sh unit=gemcrypt-try-module.service volumes
 
-	# shellcheck source=packaging/initramfs/functions.sh
+	# shellcheck source=packaging/lib/initramfs-modules.sh
 	. /usr/share/gemcrypt/functions.sh
 	# dracut drops a module without a word if one that it depends on is missing.
-	if [ -n "$(gemcrypt_early_names)" ] && ! dracut_module_included gemcrypt-volume; then
+	volumes=$(gemcrypt_table initramfs) || exit
+	if [ -n "$volumes" ] && ! dracut_module_included gemcrypt-volume; then
 		echo "gemcrypt: dracut has left out its module gemcrypt-volume, which needs systemd." >&2
-		echo "gemcrypt: refusing to make an initramfs that cannot unlock: $(gemcrypt_early_names | xargs)" >&2
-		exit 1
+		gemcrypt_refuse "$(gemcrypt_list "$volumes")" || exit
 	fi
 	inst_multiple cat rmmod
 	if dracut_module_included systemd; then

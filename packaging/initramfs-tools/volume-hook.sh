@@ -7,7 +7,7 @@ set -e
 
 # shellcheck source=/dev/null
 . /usr/share/initramfs-tools/hook-functions
-. packaging/systemd/table.sh
+. packaging/lib/gemcrypttab.sh
 
 ASKPASS=/lib/cryptsetup/askpass
 PROGRAM=@PREFIX@/sbin/gemcrypt-volume
@@ -17,8 +17,8 @@ fail() {
 	exit 1
 }
 
-lines=$(gemcrypt_initramfs_lines)
-if [ -z "$lines" ]; then
+rows=$(gemcrypt_table initramfs) || fail "cannot read $GEMCRYPTTAB"
+if [ -z "$rows" ]; then
 	rm -f "${DESTDIR:?}/scripts/local-premount/gemcrypt-volume"
 	exit 0
 fi
@@ -29,10 +29,13 @@ copy_exec $PROGRAM /usr/sbin || fail "cannot copy $PROGRAM"
 # glibc loads this when one of Argon2's threads ends.
 copy_libgcc "$(ldd $PROGRAM | sed -n 's|.*=> \(.*\)/libc\.so.*|\1|p')"
 
-printf '%s\n' "$lines" >"${DESTDIR:?}/etc/gemcrypttab"
-while read -r _ _ _ options; do
-	header=$(gemcrypt_header_option "$options")
-	case $header in '' | /dev/*) continue ;; esac
-	gemcrypt_on_device "$header" || copy_file header "$header" || [ $? = 1 ] ||
+# gemcrypt-check looks for the first. open-volumes.sh reads the second, and so needs no parser.
+gemcrypt_as_table "$rows" >"${DESTDIR:?}/etc/gemcrypttab"
+printf '%s\n' "$rows" >"$DESTDIR/conf/gemcrypt-volumes"
+while read -r name _ _ options header _; do
+	for option in $(gemcrypt_needs_dracut "$options"); do
+		echo "gemcrypt: volume $name: initramfs-tools ignores the option '$option'" >&2
+	done
+	! gemcrypt_header_is_file "$header" || copy_file header "$header" || [ $? = 1 ] ||
 		fail "cannot copy $header"
-done <"$DESTDIR/etc/gemcrypttab"
+done <"$DESTDIR/conf/gemcrypt-volumes"
