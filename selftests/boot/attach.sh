@@ -102,7 +102,9 @@ found_keys() {
 tries() {
 	types one two right
 	refuses "try again" attach a none tries=2
-	# The two that are in the cache now cost no try.
+	# A wrong answer is not shared. Those that are, as by systemd-cryptsetup, cost no try.
+	refused "find" keyctl pipe %user:cryptsetup
+	printf 'one\0two' | keyctl padd user cryptsetup @u
 	opens 3 none tries=1
 	equal "$(keyctl pipe %user:cryptsetup | tr '\0' ' ')" "one two right"
 }

@@ -51,11 +51,11 @@ def formatted() -> Path:
     def build(out: Path) -> None:
         (out / "key").write_bytes(volumes.KEY)
         vm.run(kernels.debian(), f"PATH=$PATH:{volumes.tools()}\n{SCRIPT}", share=out,
-               disks=[blank_disk(out / "root", 810),
+               disks=[blank_disk(out / "root", 410),
                       *(blank_disk(out / name, 24 if name == "keys" else 4) for name in SMALL)])
 
     # The command is no input: the format is frozen, so any build's volumes must open.
-    return cache.fixture("boot-volumes", [SCRIPT, volumes.KEY], build)
+    return cache.fixture("boot-volumes", [SCRIPT, str(boot.ROOT_MEGABYTES), volumes.KEY], build)
 
 
 def kcxaes_disk(plain: Path, disk: Path) -> Path:

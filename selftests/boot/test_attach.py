@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """gemcrypt-volume attach, which opens one line of the table."""
 
-from lab import kernels, vm
+from lab import uml, uml_source
 from lab.host import CHECKOUT
 from shared import volumes
 
@@ -10,5 +10,5 @@ SCRIPT = CHECKOUT / "selftests/boot/attach.sh"
 
 def test_unlocking(tmp_path):
     volumes.token_plugin(tmp_path)
-    vm.run(kernels.debian("6.12"), f"VOLUME={volumes.tools()}/gemcrypt-volume {SCRIPT}",
-           share=tmp_path)
+    uml.run(uml_source.kernel(kasan=False), f"VOLUME={volumes.tools()}/gemcrypt-volume {SCRIPT}",
+            share=tmp_path)

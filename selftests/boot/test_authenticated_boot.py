@@ -49,11 +49,12 @@ def formatted():
         vm.run(kernels.debian("6.12"),
                f"CRYPTSETUP=/usr/sbin/cryptsetup TYPED='{volumes.PASSPHRASE.decode()}' "
                f"{script} {uuids}", share=out,
-               disks=[blank_disk(out / "root", 800), blank_disk(out / "vault", 6),
+               disks=[blank_disk(out / "root", 400), blank_disk(out / "vault", 6),
                       blank_disk(out / "early", 6)])
 
     return cache.fixture("authenticated-disks",
-                         [script, uuids, volumes.KEY, volumes.PASSPHRASE, RANDOM], build)
+                         [script, uuids, str(boot.ROOT_MEGABYTES), volumes.KEY,
+                          volumes.PASSPHRASE, RANDOM], build)
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ import pytest
 from lab import cache, roots
 from lab.apt import Apt
 from lab.host import CHECKOUT, run
+from shared import volumes
 
 SYSTEMD = {"252": ("bookworm", ["systemd"]), "257": ("trixie", ["systemd", "systemd-cryptsetup"])}
 GENERATOR = "/lib/systemd/system-generators/systemd-cryptsetup-generator"
@@ -34,6 +35,7 @@ raw /dev/vdf /dev/disk/by-path/pci-0:1f.2 keyfile-size=64
 my-image /srv/image /etc/50%key header=/boot/header
 early /dev/vdg none x-initrd.attach
 far /dev/vdh none _netdev
+faint /dev/vdi none _netdev,nofail
 """
 
 
@@ -57,6 +59,7 @@ def generate(systemd, work, table, names=(), ours=True):
     prefix = "gemcrypt-volume" if ours else "systemd-cryptsetup"
     units = [*TARGETS, *(f"{prefix}@{escaped(name)}.service" for name in names)]
     script = f"""
+        export GEMCRYPT_QUERY={volumes.tools()}/gemcrypt-query
         cd {work}; mkdir out /run; export RUNTIME_DIRECTORY=/tmp/mounts
         GEMCRYPTTAB={work}/table SYSTEMD_CRYPTTAB={work}/table SYSTEMD_PROC_CMDLINE= \\
             {"sh ours" if ours else GENERATOR} {work}/out {work}/out {work}/out
@@ -90,9 +93,11 @@ def test_both_generators_wait_for_the_same(systemd, tmp_path):
     for name in names:
         unit = f"@{escaped(name)}"
         more = {("After", "systemd-modules-load.service"), ("After", "tpm2.target")}
-        if name == "far":
+        if name in ("far", "faint"):
             more |= {("After", "network-online.target"), ("Wants", "network-online.target"),
-                     ("Before", "remote-fs.target"), ("WantedBy", "remote-fs.target")}
+                     ("WantedBy", "remote-fs.target")}
+        if name == "far":
+            more |= {("Before", "remote-fs.target")}
         assert waits(ours[unit]) == waits(theirs[unit]) | more, name
     assert ("BindsTo", r"dev-disk-by\x2dlabel-Bob\x5cx27s.device") in waits(ours["@quote"])
     assert ("RequiredBy", "cryptsetup.target") in waits(ours["@plain"])
@@ -125,6 +130,9 @@ def test_lines_as_people_write_them(systemd, tmp_path):
     assert "/keys/50%${x}'s" in data["RequiresMountsFor"] | data["WantsMountsFor"]
     assert "cryptsetup.target" in units["@root2"]["RequiredBy"]
     assert "umount.target" in units["@a"]["Conflicts"] - units["@root2"]["Conflicts"]
+    assert units["@swap"]["Description"] == {"Authenticated volume swap"}
+    assert [line.split()[1] for line in sorted(units["@swap"]["Command Line"])] == [
+        "attach", "close"]
     assert not re.search("makefs|dev-shm", str(units["@swap"]))
     assert ((tmp_path / r"out/dev-mapper-a.device.d/40-gemcrypttab.conf").read_text().split()
             == ["[Unit]", "Requires=gemcrypt-volume@a.service",

@@ -19,10 +19,6 @@ pytestmark = pytest.mark.slow
 
 PAGE = "Documentation/boot.rst"
 MORE = ["lvm2", "plymouth", "grub2-common"]
-# What the move need not copy, since an emulated CPU encrypts it all twice
-BULK = """usr/bin/{git*,x86_64-*,*fscrypt*} usr/lib/python3* usr/share/{i18n,perl,zoneinfo}
-    usr/lib/x86_64-linux-gnu/{*.a,lib?san*,libhwasan*,libicu*,gconv,perl,perl5}
-    usr/lib/udev/hwdb.d var/lib/dpkg/info"""
 
 
 @pytest.fixture
@@ -46,11 +42,11 @@ def volume_groups():
     script = """
         modprobe dm-mod
         create() { lvcreate --config activation/udev_sync=0 -an -Zn "$@"; }
-        vgcreate under /dev/vda; create -n sealed -L 812M under
-        vgcreate over /dev/vdb; create -n root -L 768M over; create -n swap -L 8M over"""
+        vgcreate under /dev/vda; create -n sealed -L 412M under
+        vgcreate over /dev/vdb; create -n root -L 384M over; create -n swap -L 8M over"""
     return cache.fixture("boot-lvm", [script], lambda out: vm.run(
         kernels.debian(), script, modules=[],
-        disks=[blank_disk(out / "under", 816), blank_disk(out / "over", 780)]))
+        disks=[blank_disk(out / "under", 416), blank_disk(out / "over", 396)]))
 
 
 def in_group(name, image, disk):
@@ -102,8 +98,7 @@ def test_moving_a_system(work, monkeypatch):
     monkeypatch.setattr(boot, "TIMEOUT", 1800)
     debian = furnished(work, "grub2-common")
     (release,) = debian.kernels
-    debian.write({"etc/initramfs-tools/conf.d/quick": "COMPRESSLEVEL=1\n"})
-    debian.run(f"mkdir -p /boot/grub; cd /; rm -rf {' '.join(BULK.split())}")
+    debian.run("mkdir -p /boot/grub")
     run(["mke2fs", "-q", "-t", "ext4", "-d", debian.root / "boot", work / "boot", "96M"])
     disks = [work / "boot", blank_disk(work / "new", 380)]
 

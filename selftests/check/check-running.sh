@@ -1,8 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# In a guest on the newest kernel: what gemcrypt-check says of the running kernel and of volumes.
-# The guest has no /boot, which is a problem of its own, so the exit status is tested elsewhere.
+# Usage: check-running.sh any-kernel|debian-kernel
+#
+# In a guest: what gemcrypt-check says of the running kernel and of volumes. Modules, AF_ALG, swap
+# and hibernation need the newest kernel of Debian's. The guest has no /boot, which is a problem of
+# its own, so the exit status is tested elsewhere.
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -42,7 +45,8 @@ back_end() {
 	rmmod gemcrypt
 	modprobe gemcrypt
 	run_check
-	says "^ok .*back end aesni"
+	says "^ok .*back end $(</sys/module/gemcrypt/parameters/impl)$"
+	never_says "back end generic"
 }
 
 af_alg() {
@@ -81,11 +85,7 @@ for name in all: print(name, all[name].tag_size)' >algorithms
 	done <algorithms
 	aead good 'capi:kc-xaes(aes)-random' 72
 	aead foreign 'capi:gcm(aes)-plain64' 16
-	dmsetup info -c --noheadings -o major,minor good >/sys/power/resume
-	defer sh -c 'echo 0:0 >/sys/power/resume'
 	run_check
-	says "^PROBLEM  the resume device lies over dm-integrity \(tags72\)"
-	never_says "dm-integrity \(tags16"
 	while read -r name _; do
 		says "^PROBLEM  volume bad-$name: .*repeats a nonce"
 	done <algorithms
@@ -189,16 +189,29 @@ large_sectors() {
 	"${format[@]}" --cipher 'daryainoor(aes)-random' --integrity hmac-sha256 --sector-size 4096 "$DISK"
 	cryptsetup open --key-file "$VOLUMES/passphrase" "$DISK" journal
 	defer cryptsetup close journal
-	disk 512
-	plain swap "$wide" 4096
-	mkswap /dev/mapper/swap
-	swapon /dev/mapper/swap
-	defer swapoff /dev/mapper/swap
 
 	run_check
 	equal "$(sed -n 's/^warning  \(.*\): .*sectors.*/\1/p' report | sort)" \
 		"$(printf '%s\n' "${torn[@]}" | sort)"
 	says "${torn[2]}: the volume's sectors have 1024 bytes and the disk's 512"
+}
+
+swap_and_resume() {
+	disk 512
+	plain swap 'capi:daryainoor(aes)-plain64' 4096
+	mkswap /dev/mapper/swap
+	swapon /dev/mapper/swap
+	defer swapoff /dev/mapper/swap
+	aead good 'capi:kc-xaes(aes)-random' 72
+	aead foreign 'capi:gcm(aes)-plain64' 16
+	defer dmsetup remove good foreign tags72 tags16
+	dmsetup info -c --noheadings -o major,minor good >/sys/power/resume
+	defer sh -c 'echo 0:0 >/sys/power/resume'
+	run_check
+	says "^ok +volume swap: "
+	never_says "^warning .*sectors"
+	says "^PROBLEM  the resume device lies over dm-integrity \(tags72\)"
+	never_says "dm-integrity \(tags16"
 }
 
 headers() {
@@ -233,7 +246,7 @@ blocks() {
 
 # Enforcement cannot be undone, so this comes last.
 refused_module() {
-	local try_module=$SELFTESTS/../packaging/initramfs/try-module.sh
+	local try_module=$SELFTESTS/../packaging/lib/try-module.sh
 
 	modprobe -qr gemcrypt || true
 	equal "$("$try_module" 2>&1)" ""
@@ -249,15 +262,20 @@ refused_module() {
 	never_says "loads on first use"
 }
 
+if [ "$1" = any-kernel ]; then
+	check "the back end in use" back_end
+	check "every AEAD without the random IV mode" iv_modes
+	check "a LUKS2 keyslot under GEM, and its fix" luks2_keyslot
+	check "a LUKS1 keyslot under GEM" luks1_keyslot
+	check "wide-block sectors that are larger than the disk's" large_sectors
+	check "images and detached headers" headers
+	check "authenticated volumes whose devices were enlarged" growth
+	finish
+fi
+
 check "a missing module" module_missing
-check "the back end in use" back_end
 check "AF_ALG restricted, and its fix" af_alg
-check "every AEAD without the random IV mode, and one to resume from" iv_modes
-check "a LUKS2 keyslot under GEM, and its fix" luks2_keyslot
-check "a LUKS1 keyslot under GEM" luks1_keyslot
-check "wide-block sectors that are larger than the disk's" large_sectors
-check "images and detached headers" headers
-check "authenticated volumes whose devices were enlarged" growth
+check "swap has no sectors to lose, and no place over dm-integrity" swap_and_resume
 modprobe -r dm_integrity dm_crypt
 while read -r module line; do
 	check "modprobe agrees about '$line'" blocks "$line" "$module"

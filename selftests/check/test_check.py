@@ -46,8 +46,14 @@ def pristine():
     with cache.scratch() as work:
         debian = packaged.debian().copy(work / "root")
         shutil.copy(volumes.made() / "daryainoor-512", debian.root / "srv/root")
-        debian.write({"etc/crypttab": "root /srv/root none luks,initramfs\n", "proc/keys": "",
-                      "etc/initramfs-tools/conf.d/quick": "COMPRESSLEVEL=1\n"})
+        debian.write({"etc/crypttab": "root /srv/root none luks,initramfs\n", "proc/keys": ""})
+        # This initramfs is never booted.  A small one is quicker to make and to unpack.
+        debian.run("""
+            find /usr/share/initramfs-tools/hooks -type f ! -name cryptroot ! -name kmod \\
+                ! -name 'gemcrypt*' -delete
+            find /lib/modules/*/kernel -type d -empty -delete
+            rm -rf /etc/ssl/certs
+            update-initramfs -u""")
         debian.run(f"cd /; tar -cf saved.tar --ignore-failed-read {CHANGEABLE}")
         yield debian
 
@@ -77,17 +83,23 @@ def test_content_and_usage(debian):
     for text in ("volume root: ", "no keyslot depends", "module at /", "has the module"):
         assert text in report
     expect(debian)
+    assert debian.run("gemcrypt-check -h").startswith("Usage: gemcrypt-check ")
     assert debian.run("""
         gemcrypt-check --no-such-option 2>/dev/null || echo $?
         gemcrypt-check /absent 2>/dev/null || echo $?
         setpriv --reuid 65534 gemcrypt-check 2>/dev/null || echo $?""") == "2\n2\n2\n"
 
 
+def test_no_verdict_without_gemcrypt_query(debian):
+    done = debian.attempt("gemcrypt-check", small={"/usr/libexec/gemcrypt-tools": 4096})
+    assert done.returncode == 2 and "gemcrypt-query failed" in done.stdout, done.stdout
+
+
 def test_closed_standard_streams(debian):
-    """The stand-in for cryptsetup notes a closed stream, where the real one would open a disk."""
-    debian.write({"etc/gemcrypttab": "gone /absent\n", "srv/bin/cryptsetup": (
+    """The stand-in for blkid notes a closed stream, where the real one would open a disk."""
+    debian.write({"etc/gemcrypttab": "gone /absent\n", "srv/bin/blkid": (
         '#!/bin/sh\n[ -e /proc/self/fd/0 -a -e /proc/self/fd/1 -a -e /proc/self/fd/2 ] ||\n'
-        'touch /srv/closed\nexec /usr/sbin/cryptsetup "$@"\n')})
+        'touch /srv/closed\nexec /usr/sbin/blkid "$@"\n')})
     unsafe = header(debian, "a", "aes-kohinoor-null")
     assert debian.run(f"""
         rm /boot/*; sha256sum /srv/root {unsafe} >/tmp/sums
@@ -206,14 +218,15 @@ def test_kernel_without_the_fscrypt_modes(debian):
 
     policy(1, 4)
     expect(debian)
+    [image] = debian.root.glob("boot/vmlinuz-*")
     for modes in (113, 10), (1, 112):
         policy(*modes)
         expect(debian, "fscrypt lacks the GEM mode in /srv/my disk/.fscrypt/policies/a")
+        image.write_text("Linux version 6.1")  # the real one takes seconds to decompress
     do(debian, "rm -r /srv/my*")
     debian.write({"etc/fscrypt.conf": '{"options": {"contents": 113}}'})
     expect(debian, "fscrypt lacks the GEM mode in /etc/fscrypt.conf")
 
-    [image] = debian.root.glob("boot/vmlinuz-*")
     shutil.copy(source_kernels.debug().image, image)
     expect(debian)
     image.write_text("compressed in some other way")
@@ -302,7 +315,7 @@ def test_modprobe_configuration(debian):
         "usr/lib/modprobe.d/a.conf": "blacklist gemcrypt # hidden\n",
         "etc/modprobe.d/b.conf.disabled": "blacklist gemcrypt # not read\n"})
     seen, found = blocked(debian)
-    assert seen == {(level(module), line, module)
+    assert seen == {(level(module), line.replace("-", "_"), module)
                     for line, module in check.MODPROBE_LINES.items() if module}
     follow(debian, found)
     assert blocked(debian) == (set(), [])
@@ -454,16 +467,62 @@ def test_a_volume_makes_its_modules_needed(debian, cipher, integrity, needed):
     expect(debian, *(f"blocks {name}$" for name in needed), arguments=f"--quiet {path}")
 
 
+# The lines of gemcrypttab
+
+GOOD_LINES = """
+    spare /srv/data /etc/absent.key noauto
+    one /srv/data /etc/passwd luks,keyfile-size=9,tries=0,timeout=5,nofail,headless=yes,key-slot=0
+    two /srv/data k:LABEL=KEYS read-only,keyfile-timeout=5,_netdev
+    late /dev/absent none noauto,x-systemd.device-timeout=5
+    fast /srv/data - integrity-no-journal,same-cpu-crypt,submit-from-crypt-cpus,high-priority
+    faster /srv/data none no-read-workqueue,perf-no_write_workqueue,tpm2-device=auto # a comment
+"""
+BAD_LINES = {
+    "wide /srv/root": "wide: gemcrypt-volume cannot open capi:daryainoor",
+    "keyless /srv/data /etc/absent.key": "keyless: its key file /etc/absent.key is missing",
+    "relative /srv/data key": "relative: ignoring the key file 'key'",
+    "trim /srv/data none discard": "trim: ignoring the option 'discard'",
+    "count /srv/data none tries=many": "count: --tries: 'many'",
+    "a*b /srv/data": r"'a\*b' is no valid name",
+    "one /srv/data": "line .*: one is named twice",
+    "short vdb": "line .*: the device must be an absolute path",
+    "both /srv/data": "both is in both",
+}
+
+
+def test_each_bad_line_is_a_problem(debian):
+    debian.run("""
+        truncate -s 2M /srv/data
+        gemcrypt-volume format -q --key-file /etc/passwd --offset 2048 --pbkdf pbkdf2 \\
+            --pbkdf-force-iterations 1000 /srv/data""")
+    debian.write({"etc/crypttab": "both /srv/root none luks\n",
+                  "etc/gemcrypttab": GOOD_LINES + "\n".join(BAD_LINES)})
+    everything = findings(debian)
+    assert any("spare: its key file" in each.text for each in everything if each.level == "warning")
+    found = [each.text for each in everything if each.level == "PROBLEM"]
+    assert len(found) == len(BAD_LINES), "\n".join(found)
+    for pattern in BAD_LINES.values():
+        assert any(re.search(pattern, text) for text in found), (pattern, found)
+
+
+def test_options_that_initramfs_tools_ignores(debian):
+    debian.write({"etc/gemcrypttab": "a /dev/absent none initramfs,tries=1,timeout=5\n"
+                                     "b /dev/absent none timeout=5\n"})
+    warning = "volume a: initramfs-tools ignores the option 'timeout=5'"
+    assert warning in debian.run("update-initramfs -u")
+    expect(debian, warning, "volume a: not checked", "volume b: not checked", level="warning")
+
+
 # The root and the resume device
 
 def stack(debian, number, *names):
     """Make the device with this number a stack of device-mapper devices, the top one first."""
-    top = place = debian.root / "sys/devices" / names[0]
-    for name, below in zip(names, [*names[1:], ""], strict=True):
-        debian.write({f"{place.relative_to(debian.root)}/{file}": text
-                      for file, text in (("dm/name", f"{name}\n"), ("dev", ""))})
-        place = place / "slaves" / below
-    debian.run(f"ln -sfn /{top.relative_to(debian.root)} /sys/dev/block/{number}")
+    for name in names:
+        below = f"241:{len(list(debian.root.glob('sys/dev/block/*')))}"
+        debian.write({f"sys/devices/{name}/{file}": f"{text}\n" for file, text in (
+            ("dm/name", name), ("dev", number), ("slaves/below/dev", below))})
+        debian.run(f"ln -sfn /sys/devices/{name} /sys/dev/block/{number}")
+        number = below
 
 
 def early_findings(debian):
@@ -478,7 +537,7 @@ def test_root_and_resume_device_that_the_initramfs_does_not_open(debian):
                   "boot/grub/grub.cfg": "linux /vmlinuz resume=/dev/mapper/swap\n",
                   "etc/crypttab": ""})
     debian.run("rm /boot/initrd*")
-    stack(debian, "$(mountpoint -d /)", "vg-root", "system")
+    stack(debian, debian.run("mountpoint -d /").strip(), "vg-root", "system")
     found = early_findings(debian)
     assert [each.text.split(",")[0] for each in found] == [
         "volume system holds / or /usr", "volume swap holds the resume device"]

@@ -1,19 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """gemcrypt-check, where a real kernel decides whether it is right."""
 
-from lab import kernels, vm
+from lab import kernels, uml, uml_source, vm
 from lab.host import CHECKOUT, run
 from shared import check, volumes
 
 
-def test_running_kernel_and_open_volumes(tmp_path):
+def script(which):
+    return f"""
+        # libcryptsetup cannot read from 9p.
+        mkdir /tmp/volumes
+        (cd {volumes.made()}; cp da* de* key pas* /tmp/volumes)
+        PATH=$PATH:/share:{volumes.tools()} VOLUMES=/tmp/volumes \\
+            selftests/check/check-running.sh {which}"""
+
+
+def test_back_end_and_volumes():
+    uml.run(uml_source.kernel(kasan=False), script("any-kernel")).tap.check()
+
+
+def test_modules_af_alg_and_swap(tmp_path):
     run(["cc", "-o", tmp_path / "kcapi-example", CHECKOUT / "commands/examples/kcapi-example.c",
          "-lkcapi"])
     (tmp_path / "lines").write_text("".join(
         f"{module or '-'} {line}\n" for line, module in check.MODPROBE_LINES.items()))
-    vm.run(kernels.debian("newest"), f"""
-        # libcryptsetup cannot read from 9p.
-        mkdir /tmp/volumes
-        (cd {volumes.made()}; cp da* de* key pas* /tmp/volumes)
-        PATH=$PATH:/share:{volumes.tools()} VOLUMES=/tmp/volumes selftests/check/check-running.sh
-        """, share=tmp_path).tap.check()
+    vm.run(kernels.debian("newest"), script("debian-kernel"), share=tmp_path).tap.check()

@@ -1,22 +1,20 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
+# Usage: guards.sh any-kernel|debian-kernel
+#
 # In a guest: which volumes stop a removal, and which stop an initramfs that lacks the module.
-# $VOLUMES holds what make-volumes.sh wrote. /dev/vda and /dev/vdb are the halves of one Btrfs.
+# $VOLUMES holds what make-volumes.sh wrote, and $GEMCRYPT_QUERY is that program. The tests that
+# need a kernel of Debian's also need /dev/vda and /dev/vdb, the halves of one Btrfs.
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-"$SELFTESTS/../packaging/assemble.sh" packaging/dkms/may-remove.sh >"$WORK/may-remove"
-"$SELFTESTS/../packaging/assemble.sh" packaging/initramfs/functions.sh >"$WORK/functions.sh"
+packaging/assemble.sh packaging/dkms/may-remove.sh >"$WORK/may-remove"
+packaging/assemble.sh packaging/lib/initramfs-modules.sh >"$WORK/functions.sh"
 cd "$WORK" || exit
-modprobe -a aesni_intel loop dm-crypt btrfs overlay
+modprobe -a aesni_intel loop dm-crypt
 KEY=$(printf 'c0ffee%02d' {1..8})
 OURS='capi:daryainoor(aes)-plain64'
-
-cp "$VOLUMES"/{root,xts,luks1,detached.header} .
-HOME_DISK=$(losetup --find --show root)
-XTS_DISK=$(losetup --find --show xts)
-UUID=$(cryptsetup luksUUID root)
 
 call() {
 	sh -euc '. ./functions.sh; "$@"' sh "$@"
@@ -126,9 +124,9 @@ spellings() {
 		plain /dev/absent none cipher=aes-kohinoor-plain64,size=256
 		comma /dev/absent /dev/urandom swap,cipher=capi:authenc(hmac(sha256)\\,kohinoor(aes))-random
 		no-newline $HOME_DISK none luks"
-	equal "$(call gemcrypt_inventory | cut -f 1,3,4 | tr '\t\n' ':;')" "$(
+	equal "$(call gemcrypt_inventory | cut -f 1-3 | tr '\t\n' ':;')" "$(
 		printf '%s:closed:boot;' two-fields uuid quoted
-		printf 'crlf:closed:no;'
+		printf 'crlf:closed:request;'
 		printf '%s:closed:boot;' 'with blank' colons debian on-device plain comma no-newline)"
 }
 
@@ -144,6 +142,36 @@ opened_at_boot() {
 our_unit() {
 	put /etc/gemcrypttab $'data UUID=absent none nofail\nspare /dev/absent none noauto\n'
 	guards "data spare" data
+}
+
+# Only the first usable line of a name is ever opened.
+named_twice() {
+	put /etc/gemcrypttab $'data /dev/absent none noauto\ndata /dev/absent none initramfs\n'
+	guards data ""
+	equal "$(call gemcrypt_table initramfs boot)" ""
+	put /etc/gemcrypttab $'data typo\ndata /dev/absent none initramfs\ndata /dev/other none initramfs'
+	guards data data
+	equal "$(call gemcrypt_table initramfs boot | cut -f 1,2)" $'data\t/dev/absent'
+	put /etc/gemcrypttab 'data typo none initramfs'
+	guards data ""
+}
+
+no_answer() {
+	local question
+
+	put /etc/crypttab "xts $XTS_DISK none luks"
+	put /etc/gemcrypttab "# only a comment"
+	guards "" ""
+	for question in table header below; do
+		put query $'#!/bin/sh\n'"[ \$1 != $question ] && exec $GEMCRYPT_QUERY \"\$@\""
+		chmod +x query
+		GEMCRYPT_QUERY=./query refused "no telling.*FORCE_REMOVE" sh may-remove
+		GEMCRYPT_QUERY=./query refused "no telling" call gemcrypt_initramfs_modules 0.0
+	done
+	sed -i 's/below/cipher/' query
+	GEMCRYPT_QUERY=./query guards xts xts
+	GEMCRYPT_QUERY=/absent refused "no telling" sh may-remove
+	GEMCRYPT_QUERY=/absent GEMCRYPT_FORCE_REMOVE=1 sh may-remove
 }
 
 command_line() {
@@ -243,19 +271,31 @@ overlay() {
 	guards lower lower
 }
 
+if [ "$1" = debian-kernel ]; then
+	modprobe -a btrfs overlay
+	check "the resume device counts" resume
+	check "/usr on a Btrfs whose second device is ours" second_btrfs_device
+	check "/usr on an overlay" overlay
+	finish
+fi
+
+cp "$VOLUMES"/{root,xts,luks1,detached.header} .
+HOME_DISK=$(losetup --find --show root)
+XTS_DISK=$(losetup --find --show xts)
+UUID=$(cryptsetup luksUUID root)
+
 check "volumes of other ciphers stop nothing" nothing_of_ours
 check "a volume opened by hand stops only a removal" open_by_hand
 check "a closed volume in crypttab stops both" closed_in_crypttab
 check "crypttab is read as systemd and Debian read it" spellings
 check "only a volume opened at boot stops an initramfs" opened_at_boot
 check "gemcrypttab counts, even with its disks absent" our_unit
+check "the guard and the hooks agree on a name that appears twice" named_twice
+check "a question that gets no answer stops both" no_answer
 check "the kernel's command line counts" command_line
 check "a keyslot of ours counts" only_a_keyslot
 check "what cannot be inspected gets a warning" cannot_inspect
 check "every algorithm is recognised" every_algorithm
-check "the resume device counts" resume
 check "/usr on a stack of devices" stacked
-check "/usr on a Btrfs whose second device is ours" second_btrfs_device
 check "/usr with its journal on a volume" external_journal
-check "/usr on an overlay" overlay
 finish

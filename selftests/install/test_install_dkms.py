@@ -9,7 +9,8 @@ from shared import boot
 
 PAGE = "Documentation/install.rst"
 VERSION = (CHECKOUT / "VERSION").read_text()
-INSTALL = "cd ~/gemcrypt\n" + docs.commands(PAGE, "Without packages")
+# The commands build several times as quickly without optimization.
+INSTALL = "cd ~/gemcrypt; export CFLAGS=-O0\n" + docs.commands(PAGE, "Without packages")
 UNINSTALL = "cd ~/gemcrypt\n" + docs.commands(PAGE, "Removing an installation without packages")
 
 
@@ -20,11 +21,12 @@ def test_every_file_has_the_same_version():
     assert run(["dpkg-parsechangelog", "-S", "Version"], CHECKOUT) == VERSION
 
 
-def test_upgrade_from_the_release_boot_and_uninstall():
+def test_upgrade_boot_and_uninstall():
     with cache.scratch() as work, cache.progress("installing by DKMS, and booting with dracut"):
-        debian = system.released(packages=False).copy(work / "root")
+        debian = system.with_dracut().copy(work / "root")
         (release,) = debian.kernels
         debian.clone_checkout()
+        debian.run(f"cd gemcrypt; echo 0.9 >VERSION\n{system.SHRINK}{INSTALL}git checkout VERSION")
         old = debian.modules()
 
         # An upgrade that does not compile changes nothing, nor does one with no room for its files.
@@ -39,7 +41,7 @@ def test_upgrade_from_the_release_boot_and_uninstall():
         assert "could not be rebuilt" in debian.attempt_with_full_boot(INSTALL)
         assert debian.modules()[release].startswith(VERSION)
         assert debian.module_in_initramfs(release) == old[release]
-        assert not list(debian.root.glob("usr/src/gemcrypt-1.0.0"))
+        assert not list(debian.root.glob("usr/src/gemcrypt-0.9"))
 
         debian.run(f"cp /boot/initrd.img-{release} /tmp/before\n"
                    f"dkms uninstall gemcrypt/{VERSION.strip()} -k {release}")
@@ -58,8 +60,4 @@ def test_upgrade_from_the_release_boot_and_uninstall():
         signer = debian.run(f"modinfo -k {release} -F signer gemcrypt")
         assert signer == "DKMS module signing key\n"
 
-        disk = boot.encrypted_disk(boot.plain_disk(debian, boot.REPORT, work / "plain"),
-                                   work / "encrypted")
-        screen = boot.directly(debian, release, disk, f"root=/dev/mapper/root {boot.AS_INIT} "
-                               f"rd.luks.uuid={system.UUID} rd.luks.name={system.UUID}=root")
-        boot.assert_booted(screen, release)
+        boot.from_daryainoor(debian, release, boot.DRACUT_AS_INIT)

@@ -1,18 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The guards against removal and against an initramfs without the module, on real volumes."""
 
-from lab import cache, guest, kbuild, kernels, vm
+from lab import cache, guest, kbuild, kernels, uml, uml_source, vm
 from lab.host import run
 from shared import volumes
 
 
-def test_guards():
+def guards(which):
+    return (f"VOLUMES={volumes.made()} GEMCRYPT_QUERY={volumes.tools()}/gemcrypt-query "
+            f"selftests/install/guards.sh {which}")
+
+
+def test_tables_headers_and_stacks():
+    result = uml.run(uml_source.kernel(kasan=False), guards("any-kernel"))
+    assert result.output.endswith("1..14\n"), result.output
+
+
+def test_resume_btrfs_and_overlay():
     kernel = kernels.debian("6.12")
     file_systems = [next(kernel.image.parent.glob(f"lib/modules/*/kernel/fs/*/{name}.ko*"))
                     for name in ("btrfs", "overlay")]
     with cache.scratch() as work:
         halves = [guest.blank_disk(work / name, 16) for name in ("first", "second")]
         run(["mkfs.btrfs", "-q", "--mixed", *halves])
-        result = vm.run(kernel, f"VOLUMES={volumes.made()} selftests/install/guards.sh",
+        result = vm.run(kernel, guards("debian-kernel"),
                         modules=kbuild.build(kernel).modules + file_systems, disks=halves)
-    assert result.output.endswith("1..15\n"), result.output
+    assert result.output.endswith("1..3\n"), result.output

@@ -14,66 +14,59 @@ pytestmark = pytest.mark.xdist_group("packages")
 
 PAGE = "Documentation/install.rst"
 VERSION = (CHECKOUT / "VERSION").read_text()
+LATER = "9.9"
 CLOSE_ROOT = "rm /usr/bin/dmsetup"  # the stand-in that shows it open
-ROOT = "root=/dev/mapper/root"
+SHRINK_INSTALLED = f"(cd /usr/src/gemcrypt-*; rm Kbuild {system.SHRINK})"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def work():
     with cache.scratch() as directory:
         yield directory
 
 
 @pytest.fixture(scope="module")
-def debian(work):
-    """Return a system that got the packages, and then a second kernel."""
-    debian = packaged.debian().copy(work / "root")
-    with cache.progress("installing a second kernel"):
+def debian():
+    """Return a system that got the packages, and then a second kernel, whose module is empty."""
+    with cache.scratch() as work, cache.progress("installing a second kernel"):
+        debian = packaged.debian().copy(work / "root")
         # Forgetting the headers must stop the installation, and adding them must complete it.
         image, headers = system.SECOND_KERNEL.split()
         done = debian.attempt(f"apt-get install {image}")
         assert done.returncode and "cannot unlock: root" in done.stdout, done.stdout
         assert len(list(debian.root.glob("boot/initrd.img-*"))) == 1
-        debian.run(f"apt-get install {headers}")
-    return debian
-
-
-@pytest.fixture(scope="module")
-def disk(debian, work):
-    """Return the system on an encrypted disk."""
-    plain = boot.plain_disk(debian, f"""
-        {boot.REPORT}
-        if [ "$(uname -r)" = {debian.kernels[1]} ]; then
-            rm /boot/*-{debian.kernels[0]}  # to check only one kernel
-            {docs.commands(PAGE, "Before each reboot")}
-        else
-            rm /etc/crypttab
-            . /usr/share/gemcrypt/functions.sh
-            echo "needed to boot: $(gemcrypt_boot_volumes)"
-        fi""", work / "plain")
-    return boot.encrypted_disk(plain, work / "encrypted")
+        debian.run(f"{SHRINK_INSTALLED}; apt-get install {headers}")
+        yield debian
 
 
 @pytest.fixture
-def copy(debian):
-    """Return a function that copies a system, and puts the new packages in its ~/new."""
-    with cache.scratch() as directory:
-        def make(original):
-            result = original.copy(directory / "root")
-            (result.root / "root/new").mkdir()
-            for package in debian.root.glob("root/gemcrypt/build/*.deb"):
-                shutil.copy(package, result.root / "root/new")
-            return result
+def copy(work):
+    """Return a function that copies a system, and puts this tree's packages in its ~/new."""
+    def make(original):
+        result = original.copy(work / "root")
+        (result.root / "root/new").mkdir()
+        for package in packaged.debian().root.glob("root/gemcrypt/build/*.deb"):
+            shutil.copy(package, result.root / "root/new")
+        return result
 
-        yield make
+    return make
 
 
-def altered(change):
-    """Return a script that installs gemcrypt-dkms with a change made in its /usr/src/gemcrypt-*."""
+def upgrade(change, version=LATER):
+    """Return a script that installs gemcrypt-dkms as that version, with a change in its source."""
+    old = VERSION.strip()
     return f"""
         rm -rf /tmp/package
         dpkg-deb -R new/gemcrypt-dkms_*.deb /tmp/package
-        (cd /tmp/package/usr/src/gemcrypt-*; {change.strip()})
+        (
+            cd /tmp/package
+            rm DEBIAN/md5sums
+            mv usr/src/gemcrypt-{old} source
+            sed -i 's/{old}/{version}/g' DEBIAN/* source/VERSION source/packaging/dkms/*
+            mv source usr/src/gemcrypt-{version}
+            cd usr/src/gemcrypt-{version}
+            {change}
+        )
         dpkg-deb -Znone -b /tmp/package /tmp/altered.deb
         dpkg -i /tmp/altered.deb"""
 
@@ -127,17 +120,24 @@ def test_each_kernel_has_a_signed_module_in_its_initramfs(debian):
         assert "/serpent" not in found  # as it would be without MODULES=dep
 
 
-def test_boots_from_daryainoor(debian, disk):
-    screen = boot.directly(debian, debian.kernels[0], disk, f"{ROOT} {boot.UNDER_SYSTEMD}")
-    boot.assert_booted(screen, debian.kernels[0])
+def test_boots_from_daryainoor():
+    debian = packaged.debian()
+    screen = boot.from_daryainoor(debian, debian.kernels[0], boot.UNDER_SYSTEMD, """
+        rm /etc/crypttab
+        . /usr/share/gemcrypt/functions.sh
+        echo "needed to boot: $(gemcrypt_boot_volumes)"
+        """)
     assert "needed to boot: root\n" in screen
 
 
 @pytest.mark.slow
-def test_second_kernel_boots(debian, disk):
-    screen = boot.directly(debian, debian.kernels[1], disk, f"{ROOT} {boot.AS_INIT}")
-    boot.assert_booted(screen, debian.kernels[1])
-    assert "with the back end aesni" in screen
+def test_second_kernel_boots(copy):
+    debian = copy(packaged.debian())
+    debian.run(f"apt-get install {system.SECOND_KERNEL}")
+    first, second = debian.kernels
+    assert "with the back end aesni" in boot.from_daryainoor(debian, second, boot.AS_INIT, f"""
+        rm /boot/*-{first}  # to check only one kernel
+        {docs.commands(PAGE, "Before each reboot")}""")
 
 
 def test_hook_keeps_the_old_image_rather_than_lock_out(debian, copy):
@@ -153,24 +153,41 @@ def test_hook_keeps_the_old_image_rather_than_lock_out(debian, copy):
     debian.run(f"cmp /boot/initrd.img-{release} /tmp/before")
 
     debian.write({"etc/crypttab": f"spare /dev/vdb none plain,noauto,cipher={system.CIPHER}\n"
-                                  "absent /dev/vdc none luks\n"})
+                                  "absent /dev/vdc none luks\n",
+                  "etc/gemcrypttab": "twice /dev/vdd none noauto\ntwice /dev/vdd none initramfs\n"})
     output = debian.run(update)
+    assert "gemcrypt-volume" not in debian.run(f"lsinitramfs /boot/initrd.img-{release}")
     assert "has no gemcrypt module" in output and "whether the volume absent" in output
 
 
-def test_failed_upgrade_and_removal(debian, copy):
+def test_upgrade_and_removal(debian, copy):
     debian = copy(debian)
-    assert_fails_harmlessly(debian, altered(system.BREAK), "the installation failed")
+    first, second = debian.kernels
+    old = debian.modules()
+    debian.run("rm /usr/src/gemcrypt-*/gemcrypt.c")  # the empty module's source is in no package
+    assert_fails_harmlessly(debian, upgrade(system.BREAK),
+                            f"the installation failed for Linux {first} {second}.")
+    debian.run(f"update-initramfs -u -k {first}")
+    assert debian.module_in_initramfs(first) == old[first]
+
     # DKMS would not notice that it had copied only part of the module.
-    full = {f"/usr/lib/modules/{release}/updates/dkms": 4096 for release in debian.kernels}
-    fill = "".join(f"echo >{directory}/ballast\n" for directory in full)
-    assert_fails_harmlessly(debian, fill + altered(system.SHRINK), "is damaged", small=full)
+    debian.run(f"mv /lib/modules/{second}/build /tmp/headers")
+    full = f"/usr/lib/modules/{first}/updates/dkms"
+    assert_fails_harmlessly(debian, f"echo >{full}/ballast{upgrade(system.SHRINK)}", "is damaged",
+                            small={full: 4096})
+    assert "could not be rebuilt" in debian.attempt_with_full_boot("dpkg --configure -a")
 
     # Left to itself, DKMS would see only to the newest kernel.
-    before = debian.modules()
     debian.run("dpkg --configure -a")
-    for release, module in debian.modules().items():
-        assert before[release] != module == debian.module_in_initramfs(release)
+    new = debian.modules()
+    assert new[first].startswith(LATER) and new[first] == debian.module_in_initramfs(first)
+    assert new[second] == old[second]
+
+    # The kernel without headers moves on when they arrive.
+    debian.run(f"mv /tmp/headers /lib/modules/{second}/build; dkms autoinstall -k {second}")
+    module = debian.module_in_initramfs(second)
+    assert module.startswith(LATER) and module == debian.modules()[second]
+    assert not list(debian.root.glob("usr/lib/modules/*/extra"))
 
     assert_fails_harmlessly(debian, "dpkg --remove gemcrypt-tools gemcrypt-dkms",
                             "for the volumes: root\n")
@@ -178,6 +195,8 @@ def test_failed_upgrade_and_removal(debian, copy):
     debian.write({"etc/gemcrypttab": "data /dev/vdb none noauto\n"})
     for package in ("gemcrypt-dkms", "gemcrypt-tools"):
         assert_fails_harmlessly(debian, f"dpkg --remove {package}", "for the volumes: data\n")
+        assert_fails_harmlessly(debian, f"dpkg --remove {package}", "there is no telling",
+                                small={f"/usr/libexec/{package}": 4096})
 
     # crypttab still names root, whose disk is absent.
     output = debian.run("rm /etc/gemcrypttab\n" + docs.commands(PAGE, "Removing the packages"))
@@ -215,77 +234,47 @@ def test_removal_under_dracut_and_what_the_guards_cannot_see_to(copy):
     assert debian.traces() == []
 
 
-def test_upgrade_from_the_release(copy):
-    debian = copy(system.released(packages=True))
-    first, second = debian.kernels
-    old = debian.modules()
-    debian.run(f"mv /lib/modules/{second}/build /tmp/headers")
-
-    assert_fails_harmlessly(debian, altered(system.BREAK), f"failed for Linux {first}.")
-    debian.run(f"update-initramfs -u -k {first}")
-    assert debian.module_in_initramfs(first) == old[first]
-
-    assert "could not be rebuilt" in debian.attempt_with_full_boot("dpkg -i new/*.deb")
-    debian.run("dpkg --configure -a")
-    new = debian.modules()
-    assert new[first].startswith(VERSION) and new[first] == debian.module_in_initramfs(first)
-    assert new[second] == old[second]
-
-    # The kernel without headers moves on when they arrive.
-    debian.run(f"""
-        cd /usr/src/gemcrypt-*
-        rm Kbuild
-        {system.SHRINK}
-        mv /tmp/headers /lib/modules/{second}/build
-        dkms autoinstall -k {second}""")
-    assert debian.module_in_initramfs(second).startswith(VERSION)
-    assert not list(debian.root.glob("usr/lib/modules/*/extra"))
+@pytest.mark.slow
+def test_upgrade_that_cannot_unpack(debian, copy):
+    debian = copy(debian)
+    done = debian.attempt(upgrade("install -D VERSION ../../bin/env"))
+    assert done.returncode and "trying to overwrite" in done.stdout, done.stdout
+    for release, module in debian.modules().items():
+        assert module.startswith(VERSION) and module == debian.module_in_initramfs(release)
+    assert debian.run("dkms status").count(": installed\n") == 2
 
 
 @pytest.mark.slow
-def test_upgrade_from_the_release_that_cannot_unpack(copy):
-    debian = copy(system.released(packages=True))
-    assert_fails_harmlessly(debian, altered("install -D VERSION ../../bin/env"),
-                            "trying to overwrite")
-    assert debian.run("dkms status") == "gemcrypt/1.0.0: added\n"
-
-
-@pytest.mark.slow
-def test_boots_after_a_failed_upgrade_from_the_release(copy):
-    debian = copy(system.released(packages=True))
-    first = debian.kernels[0]
-    # With no initramfs to take the old module from, it must be built again.
-    done = debian.attempt(f"rm /boot/initrd.img-{first}\n{altered(system.BREAK)}")
+def test_boots_after_a_failed_upgrade(copy):
+    debian = copy(packaged.debian())
+    (release,) = debian.kernels
+    done = debian.attempt(f"rm /boot/initrd.img-{release}\n{upgrade(system.BREAK)}")
     assert done.returncode and "the installation failed" in done.stdout, done.stdout
-    debian.run(f"update-initramfs -c -k {first}")
-
-    script = f"{boot.REPORT}\necho gemcrypt $(cat /sys/module/gemcrypt/version)"
-    with cache.scratch() as work:
-        disk = boot.encrypted_disk(boot.plain_disk(debian, script, work / "plain"), work / "disk")
-        for release in debian.kernels:
-            screen = boot.directly(debian, release, disk, f"{ROOT} {boot.AS_INIT}")
-            boot.assert_booted(screen, release)
-            assert "gemcrypt 1.0.0\n" in screen
+    debian.run(f"update-initramfs -c -k {release}")
+    assert f"gemcrypt {VERSION}" in boot.from_daryainoor(
+        debian, release, boot.AS_INIT, "echo gemcrypt $(cat /sys/module/gemcrypt/version)")
 
 
 @pytest.mark.slow
-def test_upgrade_from_the_release_and_back(copy):
-    debian = copy(system.released(packages=True))
-    for install, version in (("apt-get install ./new/*.deb", VERSION),
-                             ("dpkg -i released/build/*.deb", "1.0.0\n")):
-        debian.run(f"{install}; gemcrypt-check")
+def test_upgrade_and_back(debian, copy):
+    debian = copy(debian)
+    for version in LATER, VERSION.strip():
+        debian.run(f"{upgrade(system.SHRINK, version)}; gemcrypt-check")
         for release, module in debian.modules().items():
             assert module.startswith(version) and module == debian.module_in_initramfs(release)
 
 
 @pytest.mark.slow
-def test_upgrade_from_1_1_with_a_volume_mounted(copy, monkeypatch):
-    """The running system builds the module, so this takes many minutes."""
+def test_upgrade_with_a_volume_mounted(copy, work, monkeypatch):
     monkeypatch.setattr(boot, "TIMEOUT", 2400)
-    debian = copy(system.from_commit(volumes.RELEASE_1_1, "make deb; dpkg -i build/gemcrypt-*.deb"))
-    debian.write({"etc/crypttab": "", "etc/initramfs-tools/conf.d/quick": "COMPRESSLEVEL=1\n"})
+    earlier = f"sed -i '1s/{VERSION.strip()}/0.9/' VERSION debian/changelog"
+    debian = copy(packaged.debian(change=earlier))
+    # An emulated CPU would take many minutes to compile the module.
+    [module] = packaged.debian().root.glob("usr/lib/modules/*/updates/dkms/gemcrypt.ko")
+    shutil.copy(module, debian.root / "root")
+    debian.write({"etc/crypttab": "",
+                  "etc/dkms/gemcrypt.conf": 'MAKE[0]="cp /root/gemcrypt.ko ."\nCLEAN=true\n'})
     debian.run(f"{CLOSE_ROOT}; update-initramfs -u")
-    work = debian.root.parent
     plain = boot.plain_disk(debian, """
         state() {
             echo "$(gemcrypt-volume --version): $(findmnt -no SOURCE /srv) has $(cat /srv/note)"
@@ -304,7 +293,7 @@ def test_upgrade_from_1_1_with_a_volume_mounted(copy, monkeypatch):
         printf one >&3
         state
 
-        dpkg -i /root/new/gemcrypt-*.deb
+        dpkg -i /root/new/gemcrypt-{dkms,tools}_*.deb
         printf ' two' >&3
         exec 3>&-
         state
@@ -319,7 +308,7 @@ def test_upgrade_from_1_1_with_a_volume_mounted(copy, monkeypatch):
     screen = boot.directly(debian, debian.kernels[0], plain, f"root=/dev/vda {boot.UNDER_SYSTEMD}",
                            disks=[blank_disk(work / "data", 32)], passphrases=[])
     new = VERSION.strip()
-    assert "1.1.0: /dev/mapper/data has one\n" in screen, screen
+    assert "0.9: /dev/mapper/data has one\n" in screen, screen
     assert screen.count(f"{new}: /dev/mapper/data has one two\n") == 2, screen
     assert f"module {new}, " in screen and "Tokens:\n  31: gemcrypt" in screen, screen
 
@@ -331,8 +320,7 @@ def test_guards_cover_gemcrypt_volume_in_the_initramfs(copy):
     image = f"/boot/initrd.img-{release}"
     shutil.copy(volumes.made() / "root", debian.root / "srv/root")
     luks.edit(debian.root / "srv/root", "segments.0.encryption", "aes-kcxaes-random")
-    debian.write({"etc/crypttab": "", "etc/gemcrypttab": "root /srv/root none initramfs\n",
-                  "etc/initramfs-tools/conf.d/quick": "COMPRESSLEVEL=1\n"})
+    debian.write({"etc/crypttab": "", "etc/gemcrypttab": "root /srv/root none initramfs\n"})
 
     def lacking():
         return [each.text.removeprefix(f"{release}: {image} lacks ")
@@ -356,3 +344,8 @@ def test_guards_cover_gemcrypt_volume_in_the_initramfs(copy):
     debian.run("cp --remove-destination /bin/false /usr/sbin/gemcrypt-volume")
     assert lacking()[0].startswith("the installed gemcrypt-volume, ")
     assert_fails_harmlessly(debian, "update-initramfs -u", "missing or does not run")
+    debian.run("cp --remove-destination /bin/true /usr/sbin/gemcrypt-volume")
+    for package in "gemcrypt-dkms", "gemcrypt-tools":
+        for command in "update-initramfs -u", f"dracut --force {image} {release}":
+            assert_fails_harmlessly(debian, command, "there is no telling",
+                                    small={f"/usr/libexec/{package}": 4096})

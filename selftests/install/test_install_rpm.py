@@ -39,9 +39,8 @@ def postponed_initramfs(debian, release):
 def test_install_boot_upgrade_and_remove():
     assert "make rpm\n" in docs.commands(PAGE, "RPM packages")
     with cache.scratch() as work, cache.progress("building, installing and removing the RPMs"):
-        debian = system.debian().copy(work / "root")
+        debian = system.with_dracut().copy(work / "root")
         (release,) = debian.kernels
-        debian.use_dracut()
         debian.clone_checkout()
         debian.run(f"mv gemcrypt 'my code'\n{BUILD}{UPGRADE}")
         debian.run(f"gemcrypt-check; rpm -V --nodeps {PACKAGES}")
@@ -56,11 +55,7 @@ def test_install_boot_upgrade_and_remove():
         done = debian.attempt("make -C 'my code' dkms-install")
         assert done.returncode and "remove it with rpm" in done.stdout, done.stdout
 
-        disk = boot.encrypted_disk(boot.plain_disk(debian, boot.REPORT, work / "plain"),
-                                   work / "encrypted")
-        screen = boot.directly(debian, release, disk, f"root=/dev/mapper/root {boot.AS_INIT} "
-                               f"rd.luks.uuid={system.UUID} rd.luks.name={system.UUID}=root")
-        boot.assert_booted(screen, release)
+        boot.from_daryainoor(debian, release, boot.DRACUT_AS_INIT)
 
         assert "the installation failed" in debian.attempt(later("1.90", system.BREAK)).stdout
         assert debian.modules() == first and debian.module_in_initramfs(release) == first[release]

@@ -17,8 +17,7 @@ def test_2_4_leaves_out_only_gemcrypt_volume(tmp_path):
     """No suite of Debian has 2.4.  The versions of the symbols show whether it would have done."""
     tree = tmp_path / "tree"
     run(["cp", "-a", volumes.tools().parent, tree])
-    for command in tree.glob("build/gemcrypt-*"):
-        command.unlink()
+    run(["rm", "-r", tree / "build/commands", *tree.glob("build/gemcrypt-*")])
     (tmp_path / "libcryptsetup.pc").write_text(
         "Name: cryptsetup\nDescription: old\nVersion: 2.4.3\nLibs: -lcryptsetup\n")
     output = run(["make", "-s", "stage-tools", f"DESTDIR={tmp_path}/stage", "CFLAGS=-O0 -Werror"],
@@ -26,8 +25,8 @@ def test_2_4_leaves_out_only_gemcrypt_volume(tmp_path):
     assert output == "gemcrypt-volume is left out: it needs libcryptsetup 2.6, and this is 2.4.3.\n"
     assert {path.name for path in tmp_path.glob("stage/**/*") if path.is_file()} == {
         "gemcrypt-check", "gemcrypt-check.8", "gemcrypt-rescue", "gemcrypt-rescue.1",
-        "gemcrypt-rescue-files", "gemcrypt-rescue-files.1"}
-    symbols = run(["objdump", "-T", *tree.glob("build/gemcrypt-rescue*")])
+        "gemcrypt-rescue-files", "gemcrypt-rescue-files.1", "gemcrypt-query"}
+    symbols = run(["objdump", "-T", *tree.glob("build/gemcrypt-[qr]*")])
     assert max(re.findall(r"CRYPTSETUP_(\d\.\d)", symbols)) <= "2.4"
 
 

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from lab import guest, kernels, vm
+from lab import cache, guest, vm
 from lab.host import CHECKOUT, Command, LabError, run, tail, tool
 from lab.system import CIPHER, STAND_INS, UUID, System
 
@@ -23,9 +23,17 @@ PROMPT = re.compile(rf"({QUESTION})(?!.*\*)")
 HEADER_SIZE = 1 << 20
 TIMEOUT = 600
 
-BALLAST = ("root", "srv", "tmp", "usr/include", "usr/lib/gcc", "usr/lib/git-core", "usr/share/doc",
-           "usr/share/lintian", "usr/share/man", "usr/src", "var/cache/apt", "var/lib/apt/lists",
-           "proc", "sys")
+ROOT_MEGABYTES = 384
+# What a system needs only to build something, or not at all
+BALLAST = """{root,srv,tmp}/* usr/{include,src}/* usr/bin/{git*,scalar,x86_64-*}
+    usr/lib/{gcc,git-core,python3*,udev/hwdb.d} usr/share/{doc,i18n,lintian,man,perl,zoneinfo}
+    usr/lib/x86_64-linux-gnu/{*.a,lib?san*,libhwasan*,libicu*,libproto[bc].*,gconv,perl,perl5}
+    var/cache/apt/* var/lib/{apt/lists,dpkg/info}/*"""
+# What takes an emulated CPU seconds at each boot, and has no bearing on a volume
+IDLE_UNITS = """etc/systemd/system/sysinit.target.wants/*
+    usr/lib/systemd/system/sysinit*/*{mount,binfmt,flush,machine-id,random,repart,sysusers,utmp}*
+    usr/lib/systemd/system-generators/*{getty,gpt,integrity,rc-local,run-,system-up,sysv,verity}*"""
+ONLY_DISKS = "[Service]\nExecStart=\nExecStart=udevadm trigger --action=add -s block -s misc\n"
 MAIN = """\
 #!/bin/sh
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
@@ -40,6 +48,7 @@ SERVICE = "[Service]\nType=oneshot\nStandardInput=tty\nExecStart=/main\n"
 # Arguments that start the script: as a service, or in systemd's place, which is much quicker.
 UNDER_SYSTEMD = "systemd.unit=main.service"
 AS_INIT = "init=/main"
+DRACUT_AS_INIT = f"{AS_INIT} rd.luks.uuid={UUID} rd.luks.name={UUID}=root"
 CMDLINE = (f"console=ttyS0 {guest.CMDLINE} loglevel=5 cryptomgr.notests rw rd.retry={TIMEOUT} "
            f"systemd.show_status=error systemd.default_timeout_start_sec={TIMEOUT}")
 ESCAPES = re.compile(r"\x1b\[[0-9;=?]*[A-Za-z]|\r")
@@ -70,18 +79,20 @@ def plain_disk(system: System, script: str, disk: Path,
     Only a whole system keeps what it takes to build a module.
     """
     files = {"script": script, "main": MAIN, "etc/systemd/system/main.service": SERVICE,
+             "etc/systemd/system/systemd-udev-trigger.service.d/disks.conf": ONLY_DISKS,
              **(files or {})}
     tree = disk.with_suffix(".tree")
-    run(["cp", "-al", system.root, tree])
-    for name in ("proc", "sys") if whole else BALLAST:
-        shutil.rmtree(tree / name)
-        (tree / name).mkdir()
+    patterns = f"proc/* sys/* {IDLE_UNITS} {'' if whole else BALLAST}".split()
+    paths = run(["bash", "-c", f"printf '%s\\n' {' '.join(patterns)}"], system.root)
+    left_out = {f"{system.root}/{path}" for path in paths.splitlines()}
+    shutil.copytree(system.root, tree, symlinks=True, copy_function=os.link,
+                    ignore=lambda place, names: [n for n in names if f"{place}/{n}" in left_out])
     for name in (*STAND_INS, "etc/fstab", *files):
         if name != "usr/bin/sudo":
             (tree / name).unlink(missing_ok=True)
     System(tree).write(files)
     run(["mke2fs", "-q", "-t", "ext4", "-b", "4096", "-O", "^has_journal", "-d", tree, disk,
-         "3G" if whole else "768M"])
+         "3G" if whole else f"{ROOT_MEGABYTES}M"])
     shutil.rmtree(tree)
     return disk
 
@@ -119,30 +130,6 @@ def nc1disk_disk(plain: Path, empty: Path, disk: Path, algorithm: str = "nc1disk
     return _append_encrypted(algorithm, plain, disk)
 
 
-def formatted_disk(plain: Path, disk: Path, options: str, uuid: str = UUID) -> Path:
-    """Have a guest put an ext4 image, which this shrinks, into a LUKS2 volume of any kind.
-
-    options are shell words for luksFormat.  This is slower than encrypted_disk().
-    """
-    run(["resize2fs", "-M", plain])
-    megabytes = (plain.stat().st_size >> 20) + 16
-    run(["resize2fs", plain, f"{megabytes}M"])
-    # Tags take up to a seventh of the disk.  Every sector needs one, so zeros follow the image.
-    guest.blank_disk(disk, megabytes * 8 // 7 + 16)
-    vm.run(kernels.debian("6.12"), f"""
-        modprobe -a aesni_intel dm-crypt dm-integrity
-        printf %s '{volumes.PASSPHRASE.decode()}' >/tmp/passphrase
-        cryptsetup luksFormat -q --key-file /tmp/passphrase --uuid {uuid} --offset 2048 \\
-            --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --luks2-keyslots-size 896K {options} \\
-            {"--integrity-no-wipe" * ("--integrity" in options)} /dev/vdb
-        cryptsetup open --key-file /tmp/passphrase --integrity-no-journal /dev/vdb root
-        rest=$(($(blockdev --getsize64 /dev/mapper/root) - {megabytes << 20}))
-        {{ cat /dev/vda; head -c $rest /dev/zero; }} |
-            dd of=/dev/mapper/root bs=4M iflag=fullblock oflag=direct status=none
-        cryptsetup close root""", disks=[plain, disk])
-    return disk
-
-
 def directly(system: System, release: str, disk: Path, arguments: str, *,
              disks: Sequence[Path] = (),
              passphrases: Sequence[bytes] = (volumes.PASSPHRASE,)) -> str:
@@ -152,17 +139,29 @@ def directly(system: System, release: str, disk: Path, arguments: str, *,
     passphrases  the answers to the prompts, in order.  One prompt more is an error, as is none.
     """
     program, _, _, cpu = vm.MACHINES["amd64"]
+    kernel = system.root / f"boot/vmlinuz-{release}"
+    if "CONFIG_PVH=y" in (system.root / f"boot/config-{release}").read_text():
+        kernel = vm.unpacked(kernel)
     command: Command = [
         tool(program), "-nodefaults", "-no-user-config", "-display", "none", "-nic", "none",
         "-no-reboot", "-accel", "tcg", "-cpu", cpu, "-m", "1024", "-serial", "stdio",
         "-drive", f"{vm.drive(disk, snapshot=True)},if=virtio",
         *(word for path in disks for word in ("-drive", f"{vm.drive(path)},if=virtio")),
-        "-kernel", system.root / f"boot/vmlinuz-{release}",
-        "-initrd", system.root / f"boot/initrd.img-{release}", "-append", f"{CMDLINE} {arguments}"]
+        "-kernel", kernel, "-initrd", system.root / f"boot/initrd.img-{release}",
+        "-append", f"{CMDLINE} {vm.QUICK_BOOT} {arguments}"]
     screen = converse(command, PROMPT, [each + b"\n" for each in passphrases])
     if passphrases and not re.search(QUESTION, screen):
         raise LabError(f"the machine never asked for the passphrase:\n{tail(screen)}")
     return guest.Result(screen, screen).check().output
+
+
+def from_daryainoor(system: System, release: str, arguments: str, script: str = "") -> str:
+    """Boot from a DaryaiNoor volume, check that it was one, and return what the console showed."""
+    with cache.scratch() as work:
+        disk = encrypted_disk(plain_disk(system, REPORT + script, work / "plain"), work / "disk")
+        screen = directly(system, release, disk, f"root=/dev/mapper/root {arguments}")
+    assert_booted(screen, release)
+    return screen
 
 
 def converse(command: Command, prompt: re.Pattern[str], answers: Iterable[bytes],

@@ -78,8 +78,9 @@ def follow(debian: System, found: list[Finding]) -> None:
         fix = fix.replace("the kernel's command line", "/proc/cmdline")
         if edit := re.search(r'remove (the line )?"(.*?)"( in ".*")? from (/[^ ,]+)', fix):
             path = debian.root / edit[4][1:]
-            # Blanks, quotes and continuation lines may differ.
-            words = "[\"]?".join(r"[\s\\]+" if c == " " else re.escape(c) for c in edit[2])
+            # Blanks, quotes, hyphens and continuation lines may differ.
+            words = "[\"]?".join({" ": r"[\s\\]+", "_": "[-_]"}.get(c, re.escape(c))
+                                 for c in edit[2])
             whole = rf"^\s*{words}\s*$" if edit[1] else rf'(?<![^\s=,"])"?{words}"?(?![^\s,"])'
             path.write_text(re.sub(whole, "", path.read_text(), flags=re.MULTILINE))
         commands += re.findall(r"run: ([^;]*)", fix)

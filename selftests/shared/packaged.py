@@ -10,14 +10,19 @@ from lab.system import System
 PARTS = ("Makefile", "VERSION", "commands", "debian", "dkms.conf", "lib", "mk", "packaging")
 
 
-def debian(base: System | None = None) -> System:
-    """Return a system that got the packages by the manual's commands.  Change only a copy."""
+def debian(base: System | None = None, change: str = "") -> System:
+    """Return a system that got the packages by the manual's commands.  Change only a copy.
+
+    change is a script to run in the source first.
+    """
     base = base or system.debian()
-    script = "cd gemcrypt\n" + "".join(docs.commands("Documentation/install.rst", heading)
-                                       for heading in ("Prerequisites", "Debian packages"))
+    script = f"cd gemcrypt\n{change}\n" + "".join(
+        docs.commands("Documentation/install.rst", heading)
+        for heading in ("Prerequisites", "Debian packages"))
 
     def build(out: Path) -> None:
         copy = base.copy(out / "root")
+        copy.write({"etc/initramfs-tools/conf.d/quick": "COMPRESSLEVEL=1\n"})
         copy.clone_checkout()
         copy.run(script)
 

@@ -11,7 +11,6 @@ from lab.host import CHECKOUT, JOBS, run
 from . import luks
 from .native import SANITIZE
 
-RELEASE_1_1 = "86e05db"
 PASSPHRASE = b"correct horse"
 SECOND_PASSPHRASE = b"two\nlines\n"
 KEY = random.Random(1).randbytes(32)

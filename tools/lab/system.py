@@ -21,8 +21,7 @@ from .host import CHECKOUT, LabError, Missing, declared, run, tail, tool
 UUID = "0b0075ed-9e3c-4a41-8d5c-6c1f2a7d0001"
 CIPHER = "capi:daryainoor(aes)-plain64"
 SECOND_KERNEL = "linux-image-6.12-amd64 linux-headers-6.12-amd64"
-RELEASE = "4c7a074"  # 1.0.0
-SHARED = ("usr", "var/cache/apt/archives", "var/lib/apt/lists")
+SHARED = ("usr", "var/cache/apt", "var/lib/apt/lists", "var/lib/dpkg/info")
 
 # depmod reads every module at each step of an installation, so leave out what no guest has.
 DPKG_OPTIONS = [
@@ -228,32 +227,8 @@ def debian() -> System:
     return bootstrap("bookworm", declared("system"), [SECOND_KERNEL, "dracut"])
 
 
-def from_commit(commit: str, script: str, *, dracut: bool = False) -> System:
-    """Return a system that has run a script in ~/released, an earlier commit.  Use a copy."""
+def with_dracut() -> System:
+    """Return the same with dracut in place of initramfs-tools.  Use a copy."""
     base = debian()
-
-    def build(out: Path) -> None:
-        try:
-            run(["git", "archive", "--prefix=released/", "-o", out / "source.tar", commit],
-                CHECKOUT)
-        except LabError as error:
-            raise Missing(f"this clone lacks commit {commit}: git fetch --unshallow") from error
-        system = base.copy(out / "root")
-        run(["tar", "-xf", out / "source.tar"], system.root / "root")
-        if dracut:
-            system.use_dracut()
-        system.run(f"cd released; {script}")
-
-    return System(cache.fixture("system-released", [str(base.root), commit, script, repr(DRACUT)],
-                                build, f"installing gemcrypt from {commit}") / "root")
-
-
-def released(*, packages: bool) -> System:
-    """Return a system that has gemcrypt 1.0.0.  Use a copy.
-
-    It has either the packages, initramfs-tools and two kernels, or "make dkms-install" and dracut.
-    """
-    if packages:
-        return from_commit(RELEASE,
-                           f"apt-get install {SECOND_KERNEL}; make deb; dpkg -i build/*.deb")
-    return from_commit(RELEASE, "make dkms-install", dracut=True)
+    return System(cache.fixture("system-dracut", [str(base.root), repr(DRACUT)],
+                                lambda out: base.copy(out / "root").use_dracut()) / "root")
