@@ -6,7 +6,7 @@ DKMS_TREE = /usr/src/gemcrypt-$(GEMCRYPT_VERSION)
 DEB_TREE = build/deb/gemcrypt-$(GEMCRYPT_VERSION)
 PACKAGED = $(MODULE_SOURCES) COPYING Makefile Documentation commands dkms.conf lib mk packaging
 
-.PHONY: deb rpm kernel-deb dkms-install dkms-uninstall stage-boot stage-dkms stage-query
+.PHONY: deb rpm kernel-deb dkms-install dkms-uninstall stage-boot stage-completion stage-dkms stage-query
 
 # $(call stage-script,FILE IN packaging,PATH[,MODE])
 define stage-script
@@ -37,19 +37,28 @@ stage-dkms: build/gemcrypt-query
 	$(call stage-script,dracut/module-hook.sh,$(DRACUT)/90gemcrypt/module-setup.sh)
 	install -m 644 -t $(DESTDIR)$(DRACUT)/90gemcrypt packaging/dracut/gemcrypt-try-module.service
 
-stage-tools: stage-query $(if $(filter volume,$(LEFT_OUT)),,stage-boot)
+stage-tools: stage-query stage-completion $(if $(filter volume,$(LEFT_OUT)),,stage-boot)
 
 stage-query: build/gemcrypt-query
 	install -D -t $(DESTDIR)$(PREFIX)/libexec/gemcrypt-tools $<
 
-# What runs gemcrypt-volume at boot
+COMPLETIONS = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
+
+stage-completion:
+	install -D -m 644 packaging/bash/completion.sh $(COMPLETIONS)/gemcrypt-check
+	ln -sf gemcrypt-check $(COMPLETIONS)/gemcrypt-rescue
+	ln -sf gemcrypt-check $(COMPLETIONS)/gemcrypt-volume
+
+# What runs gemcrypt-volume at boot, and every month
 stage-boot:
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man5 commands/tab/gemcrypttab.5
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/systemd/system packaging/systemd/*.service
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/systemd/system \
+		packaging/systemd/*.service packaging/systemd/*.timer
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/udev/rules.d packaging/systemd/*.rules
 	$(call stage-script,systemd/generator.sh,$(PREFIX)/lib/systemd/system-generators/gemcrypt-volume-generator)
 	$(call stage-script,initramfs-tools/volume-hook.sh,$(INITRAMFS_TOOLS)/hooks/gemcrypt-volume)
 	$(call stage-script,initramfs-tools/open-volumes.sh,$(INITRAMFS_TOOLS)/scripts/local-premount/gemcrypt-volume)
+	$(call stage-script,initramfs-tools/remote-unlock.sh,$(PREFIX)/libexec/gemcrypt-tools/cryptroot-unlock)
 	$(call stage-script,dracut/volume-hook.sh,$(DRACUT)/91gemcrypt-volume/module-setup.sh)
 	$(call stage-script,dracut/await-resume.sh,$(DRACUT)/91gemcrypt-volume/await-resume.sh)
 

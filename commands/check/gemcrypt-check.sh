@@ -22,8 +22,9 @@ GEMCRYPT_QUERY=$here/gemcrypt-query
 . commands/check/report.sh
 . commands/check/volumes.sh
 . commands/check/sector-size.sh
-. commands/check/volume-size.sh
+. commands/check/damage.sh
 . commands/check/gemcrypttab.sh
+. commands/check/fstab.sh
 . commands/check/module-settings.sh
 . commands/check/needed-modules.sh
 . commands/check/signature.sh
@@ -35,12 +36,13 @@ GEMCRYPT_QUERY=$here/gemcrypt-query
 
 usage() {
 	cat <<EOF
-Usage: gemcrypt-check [--quiet] [VOLUME]...
+Usage: gemcrypt-check [--quiet] [--json] [VOLUME]...
 Check that every installed kernel can open gemcrypt's volumes after a reboot,
 and that no volume is set up in an unsafe way. Run it as root.
 
   VOLUME      a LUKS image or detached header to check as well
   --quiet     print only the problems, and warnings on standard error
+  --json      print the findings as JSON
   -h, --help  print this
   --version
 
@@ -51,6 +53,8 @@ EOF
 while [ $# -gt 0 ]; do
 	case $1 in
 	--quiet) quiet=true ;;
+	--json) json=true ;;
+	--list-options) usage | grep -o -- '--[a-z]*' | sort -u; exit 0 ;;
 	-h | --help) usage; exit 0 ;;
 	--version) echo "gemcrypt-check @VERSION@"; exit 0 ;;
 	--) shift; break ;;
@@ -72,12 +76,17 @@ work=$(mktemp -d -p /dev/shm) || die "cannot make a directory in /dev/shm"
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT PIPE TERM
 
+: >"$work/findings"
+
 # The volumes come first, since they decide which modules matter.
 check_volumes "$@"
+check_health
 check_table
+check_fstab
 settings=$(machine_settings)
 check_running_kernel
 check_af_alg
 check_installed_kernels
 check_root_and_resume
+! $json || gemcrypt_query findings <"$work/findings" || exit 2
 exit $verdict

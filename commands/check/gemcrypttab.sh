@@ -25,6 +25,25 @@ check_table_generator() {
 	return 1
 }
 
+is_headless() {
+	printf '%s\n' "$1" | tr , '\n' | grep -Eqx 'headless(=(yes|true|on|1))?'
+}
+
+# check_headless IMAGE TREE NAME DEVICE KEY_FILE OPTIONS ...: such a line can ask nobody, so the
+# unpacked initramfs must have its key or a token's plugin, unless the key is on a device.
+check_headless() {
+	local image="$1" tree="$2" name="$3" key="$5" options="$6" level=problem
+
+	is_headless "$options" && ! gemcrypt_on_device "$key" && ! matches '/dev/*' "$key" || return 0
+	matches '/*' "$key" || key=/etc/cryptsetup-keys.d/$name.key
+	[ ! -e "$tree$key" ] && [ ! -e "$tree/main$key" ] || return 0
+	! gemcrypt_needs_dracut "$options" | grep -Eq '^(tpm2|fido2|pkcs11)-' ||
+		! held "$tree" 'libcryptsetup-token-*' >/dev/null || return 0
+	! matches '*,nofail,*' ",$options," || level=warning
+	$level "volume $name is headless, but $image does not have its key, $key" \
+		"put the key on another device, as FILE:DEVICE, or take headless out of its line in /etc/gemcrypttab; then run: $(initramfs_command all)"
+}
+
 # check_table_key NAME KEY_FILE OPTIONS WHEN
 check_table_key() {
 	local file level=problem
@@ -36,7 +55,7 @@ check_table_key() {
 	elif [ ! -e "$file" ]; then
 		case ,$3, in *,noauto,* | *,nofail,* | *,keyfile-timeout=*) level=warning ;; esac
 		$level "volume $1: its key file $file is missing" "put it back, or $TABLE_FIX"
-	elif [ -f "$2" ] && [ "$4" = initramfs ]; then
+	elif [ -f "$2" ] && [ "$4" = initramfs ] && ! is_headless "$3"; then
 		warning "volume $1: the initramfs gets no copy of $2, and will ask for a passphrase" \
 			"see that the volume has one, and put none in place of the key file"
 	fi
@@ -67,6 +86,11 @@ report_idle_option() {
 check_table_line() {
 	local name="$1" device="$2" key="$3" options="$4" header="$5" when="$6"
 
+	if [ "$when" != request ] && ! matches '*,nofail,*' ",$options," &&
+		[ ! -e "$(gemcrypt_device "$device")" ]; then
+		problem "volume $name: the boot would wait for $device, and no device is that" \
+			"attach it, add nofail or noauto to its options, or $TABLE_FIX"
+	fi
 	check_table_key "$name" "$key" "$options" "$when"
 	check_table_cipher "$name" "$device" "$header"
 	if gemcrypt_parse_crypttab /etc/crypttab 2>/dev/null | cut -f 1 | grep -qxF -- "$name"; then
@@ -76,10 +100,7 @@ check_table_line() {
 	if [ "$when" = initramfs ] && matches '*/update-initramfs' "$(generator)"; then
 		gemcrypt_each "$(gemcrypt_needs_dracut "$options")" report_idle_option "$name"
 	fi
-	# What opens the line mounts the device of FILE:DEVICE, and passes on a full path.
-	! gemcrypt_on_device "$key" || key=/$key
-	gemcrypt_each "$(gemcrypt-volume attach --dry-run -- "$name" "$device" "$key" "$options" 2>&1)" \
-		complaint "volume $name: "
+	gemcrypt_each "$(gemcrypt_try_line "$@")" complaint "volume $name: "
 }
 
 check_table() {

@@ -142,6 +142,9 @@ check_unpacked() {
 			"remove whatever hook strips modules, then $fix"
 	elif [ -f "$module" ] && [ "$(identity "$module")" != "$(identity "$copy")" ]; then
 		problem "$kernel: the module in $image is not the installed one" "$fix"
+	elif [ -f "$module" ] && ! cannot_decompress "$kernel" "$module" &&
+		cannot_decompress "$kernel" "$copy"; then
+		problem "$kernel: the kernel cannot decompress the module in $image" "$fix"
 	elif [ -n "$missing" ]; then
 		problem "$kernel: $image lacks $missing" "$fix"
 	elif missing=$(missing_for_table "$tree" | paste -sd , | sed 's/,/, /g' | grep .); then
@@ -154,6 +157,7 @@ check_unpacked() {
 	else
 		ok "$kernel: $image has the module and the others that volumes need"
 	fi
+	gemcrypt_each "$(gemcrypt_table initramfs)" check_headless "$image" "$tree"
 	check_blocks "$kernel" "$(needs "$kernel" volumes)" "$(own_settings "$image" "$tree")" "$fix"
 }
 

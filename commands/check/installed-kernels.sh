@@ -29,6 +29,15 @@ dkms_fix() {
 	done
 }
 
+# cannot_decompress KERNEL FILE: from version 31, modprobe leaves that to a kernel that offers it. The
+# kernel knows no check of xz's but CRC32, which the file's eighth byte gives as 1.
+cannot_decompress() {
+	matches '*.xz' "$2" && [ "$(od -An -j7 -N1 -tu1 "$2")" -gt 1 ] &&
+		[ "$(modprobe --version | sed -n 's/^kmod version \([0-9]*\).*/\1/p')" -ge 31 ] &&
+		[ "$(grep -hsxE 'CONFIG_MODULE_(DECOMPRESS|COMPRESS_XZ)=y' "/boot/config-$1" \
+			"/lib/modules/$1/build/.config" | sort -u | wc -l)" = 2 ]
+}
+
 check_module() {
 	local kernel="$1" module built_for
 
@@ -44,6 +53,11 @@ check_module() {
 	if [ "$built_for" != "$kernel" ] && [ "${module#*/weak-updates/}" = "$module" ]; then
 		problem "$kernel: the module was built for ${built_for:-no kernel}" \
 			"$(dkms_fix "$kernel" install)"
+		return
+	fi
+	if cannot_decompress "$kernel" "$module"; then
+		problem "$kernel: the kernel cannot decompress $module" \
+			"run: xz -d $(quote "$module") && xz --check=crc32 $(quote "${module%.xz}") && $(initramfs_command "$kernel")"
 		return
 	fi
 	ok "$kernel: module at $module"

@@ -6,6 +6,7 @@
 
 NL=$GEMCRYPT_NEWLINE
 quiet=false
+json=false
 reported=
 verdict=0
 
@@ -19,15 +20,26 @@ has_line() {
 	case $NL$1$NL in *"$NL$2$NL"*) ;; *) return 1 ;; esac
 }
 
+# show LEVEL FINDING FIX. For JSON, gemcrypt-query gets all of them at the end.
+show() {
+	if $json; then
+		printf '%s\0' "$@" >>"${work:?}/findings"
+	elif [ "$1" = ok ]; then
+		printf 'ok       %s\n' "$2"
+	else
+		printf '%-8s %s\n         fix: %s\n' "$@"
+	fi
+}
+
 ok() {
-	$quiet || printf 'ok       %s\n' "$1"
+	$quiet || show ok "$1" ""
 }
 
 # report LEVEL FINDING FIX. What holds for several kernels is said once.
 report() {
 	! has_line "$reported" "$1 $2" || return 0
 	reported="$reported$NL$1 $2"
-	printf '%-8s %s\n         fix: %s\n' "$@"
+	show "$@"
 }
 
 # Worth knowing, but no danger to any volume.

@@ -67,10 +67,20 @@ check_opening_time() {
 	fi
 }
 
+report_unopened() {
+	case $reported in *"PROBLEM volume $1 holds"*) return ;; esac
+	problem "volume $1 holds /, /usr or the resume device, but no line would open it" \
+		"give it a line in /etc/gemcrypttab, with its UUID and the option initramfs, or for a wide-block cipher in /etc/crypttab; then run: $(initramfs_command all)"
+}
+
 check_root_and_resume() {
+	local unopened
+
 	gemcrypt_each "$(resume_settings 2>/dev/null | sort -u)" add_resume_device
 	under_root=$(gemcrypt_query below / /usr) || exit 2
 	gemcrypt_each "$(dmsetup table --target integrity 2>/dev/null |
 		sed -n 's/: [0-9]* [0-9]* integrity .*//p')" check_integrity_device
 	gemcrypt_each "${named_volumes?}" check_opening_time
+	unopened=$(gemcrypt_unopened "$(basename "$(generator)")") || exit 2
+	gemcrypt_each "$unopened" report_unopened
 }

@@ -119,16 +119,13 @@ check_header() {
 	fi
 }
 
-# check_cryptsetup_opens NAME CIPHER: of our AEADs, an unpatched libcryptsetup can open only the one
-# with the sizes that it assumes.
+# check_cryptsetup_opens NAME CIPHER
 check_cryptsetup_opens() {
-	local kind algorithm iv_mode library
+	local kind algorithm iv_mode
 	local fix="copy the data to a new volume with nc1disk(aes)-random, or patch cryptsetup"
 
 	read_cipher "$2"
-	[ "$kind" = aead ] && [ "$algorithm" != nc1disk ] || return 0
-	library=$(ldd "$(command -v cryptsetup || echo "$GEMCRYPT_QUERY")" | awk '/libcryptsetup/ { print $3 }')
-	! grep -qs kcxaes "$library" || return 0
+	! gemcrypt_cryptsetup_opens "$2" || return 0
 	! matches 'kc*xaes' "$algorithm" || fix="move its line from /etc/crypttab to /etc/gemcrypttab"
 	problem "volume $1: this cryptsetup cannot open $2" "$fix"
 }

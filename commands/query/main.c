@@ -16,6 +16,7 @@
 #include "disk/stack.h"
 #include "tab/table.h"
 #include "util/start.h"
+#include "util/utf8.h"
 
 static const char help[] =
 "Usage: gemcrypt-query QUESTION, for gemcrypt's own scripts\n"
@@ -28,7 +29,9 @@ static const char help[] =
 "                      and / if some file system on the way names no device\n"
 "  table FILE WHEN...  NAME DEVICE KEY_FILE OPTIONS HEADER WHEN, for each line of a gemcrypttab\n"
 "                      that is opened at one of: initramfs, boot, request, never\n"
-"  table-faults FILE   what is wrong with its lines\n";
+"  table-faults FILE   what is wrong with its lines\n"
+"  findings            gemcrypt-check's JSON, from LEVEL, FINDING and FIX on standard input,\n"
+"                      each ending in a NUL\n";
 
 static const char *const when_names[] = {
 	[WHEN_INITRAMFS]	= "initramfs",
@@ -161,6 +164,35 @@ static void answer_table_faults(char **path)
 		print_row(table.faults[i], NULL);
 }
 
+static json_object *next_word(void)
+{
+	char *word = NULL;
+	size_t room;
+
+	if (getdelim(&word, &room, '\0', stdin) <= 1)
+		return NULL;
+	return json_object_new_string(strcmp(word, "PROBLEM") ? utf8_clean(word, false) : "problem");
+}
+
+static void answer_findings(char **none)
+{
+	json_object *report = json_object_new_object(), *list = allocated(json_object_new_array());
+	bool passed = true;
+
+	for (json_object *level; (level = next_word());) {
+		json_object *finding = json_object_new_object();
+
+		field_set(finding, "level", level);
+		field_set(finding, "finding", next_word());
+		json_object_object_add(finding, "fix", next_word());
+		json_object_array_add(list, finding);
+		passed &= !!strcmp(field_string(finding, "level"), "problem");
+	}
+	field_set(report, "passed", json_object_new_boolean(passed));
+	field_set(report, "findings", list);
+	puts(json_object_to_json_string_ext(report, JSON_C_TO_STRING_NOSLASHESCAPE));
+}
+
 static const struct question {
 	const char *name;
 	void (*answer)(char **words);
@@ -173,6 +205,7 @@ static const struct question {
 	{ "below",		answer_below,		1, true },
 	{ "table",		answer_table,		2, true },
 	{ "table-faults",	answer_table_faults,	1, false },
+	{ "findings",		answer_findings,	0, false },
 	{}
 };
 

@@ -6,6 +6,7 @@
 #include "disk/fields.h"
 #include "util/io.h"
 #include "util/spawn.h"
+#include "util/utf8.h"
 #include "volume/files.h"
 #include "volume/report.h"
 
@@ -63,7 +64,7 @@ static char *find_inodes(struct search *s)
 
 static void add_path(struct search *s, unsigned int inode, const char *path)
 {
-	const char *clean = report_clean(path + starts_with(path, "//"), false);
+	const char *clean = utf8_clean(path + starts_with(path, "//"), false);
 
 	for (size_t i = 0; i < s->count; i++) {
 		json_object *files = s->blocks[i].range->files;
@@ -124,5 +125,5 @@ void files_print(const struct damage *damage)
 	for_each_range(range, damage)
 		for (size_t i = 0; (path = field_item(range->files, i)); i++)
 			warnx("bytes %" PRIu64 " to %" PRIu64 " hold part of %s", range->start,
-			      range->end - 1, report_clean(path, true));
+			      range->end - 1, utf8_clean(path, true));
 }

@@ -7,6 +7,7 @@
 #include "disk/header.h"
 #include "disk/signatures.h"
 #include "disk/stack.h"
+#include "util/utf8.h"
 #include "volume/health.h"
 #include "volume/list.h"
 #include "volume/report.h"
@@ -83,7 +84,7 @@ static void add_if_closed(json_object *rows, dev_t device)
 
 static const char *cell(json_object *row, const char *name)
 {
-	return field(row, name) ? report_clean(field_string(row, name), true) : "-";
+	return field(row, name) ? utf8_clean(field_string(row, name), true) : "-";
 }
 
 enum status action_list(const struct options *opt)

@@ -7,7 +7,6 @@
 
 #include "util/base.h"
 
-char *report_clean(const char *string, bool terminal);
 void report_nulls(json_object *report, const char *names);
 void report_string(json_object *report, const char *name, const char *value);
 void report_number(json_object *report, const char *name, uint64_t value);

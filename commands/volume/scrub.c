@@ -13,6 +13,7 @@
 #include "dm/kernel_log.h"
 #include "dm/reload.h"
 #include "util/signals.h"
+#include "util/utf8.h"
 #include "volume/erase.h"
 #include "volume/files.h"
 #include "volume/report.h"
@@ -131,7 +132,7 @@ enum status action_scrub_all(const struct options *given)
 		if (!active_by_number(&active, open.numbers[i]))
 			continue;
 		opt.name = active.crypt.name;
-		warnx("scrubbing %s", report_clean(opt.name, true));
+		warnx("scrubbing %s", utf8_clean(opt.name, true));
 		child = fork();
 		if (!child) {
 			prctl(PR_SET_PDEATHSIG, SIGTERM);

@@ -30,7 +30,9 @@ trial_build() {
 	for kernel in $(kernels_with_headers); do
 		! gemcrypt_needs_no_build "$kernel" 2>/dev/null || continue
 		cp -R "$tree$source" "$work/$kernel"
-		make -s -j"$(nproc)" -C "/lib/modules/$kernel/build" M="$work/$kernel" modules ||
+		# shellcheck disable=SC2046 # it prints one word or none
+		make -s -j"$(nproc)" -C "/lib/modules/$kernel/build" M="$work/$kernel" \
+			$(packaging/kernel-toolchain.sh "/lib/modules/$kernel/build") modules ||
 			die "this source does not build for Linux $kernel; nothing was changed"
 	done
 }

@@ -28,6 +28,7 @@ install() {
 
 	# shellcheck source=packaging/lib/initramfs-modules.sh
 	. /usr/share/gemcrypt/functions.sh
+	gemcrypt_can_boot dracut || exit
 	# dracut drops a module without a word if one that it depends on is missing.
 	volumes=$(gemcrypt_table initramfs) || exit
 	if [ -n "$volumes" ] && ! dracut_module_included gemcrypt-volume; then

@@ -35,6 +35,7 @@ install() {
 	local units=${systemdsystemunitdir:?} rows name device options header resume
 
 	rows=$(gemcrypt_table initramfs) || gemcrypt_fail "cannot read $GEMCRYPTTAB"
+	gemcrypt_each "$rows" gemcrypt_try_line >&2 || gemcrypt_fail "a line of $GEMCRYPTTAB is wrong"
 	inst @PREFIX@/sbin/gemcrypt-volume /usr/sbin/gemcrypt-volume ||
 		gemcrypt_fail "cannot copy gemcrypt-volume"
 	inst_libdir_file 'libgcc_s.so*'	# glibc loads this when one of Argon2's threads ends

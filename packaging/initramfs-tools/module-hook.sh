@@ -11,6 +11,7 @@ set -e
 # shellcheck source=packaging/lib/initramfs-modules.sh
 . /usr/share/gemcrypt/functions.sh
 
+gemcrypt_can_boot initramfs-tools
 modules=$(gemcrypt_initramfs_modules "${version:?}")
 for module in $modules; do
 	manual_add_modules "$module"

@@ -47,7 +47,9 @@ attach() {
 	key=$path
 	locate "$5" $STATE/header
 	[ "$5" = - ] || options=$options,header=$path
+	printf '%s %s %s\n' "$1" "$2" "$options" >$STATE/asking	# for remote-unlock.sh
 	gemcrypt-volume attach -- "$1" "$2" "$key" "$options"
+	: >$STATE/asking
 	umount $STATE/key 2>/dev/null
 	umount $STATE/header 2>/dev/null
 	# This is also when udev starts LVM or RAID on the volume.
@@ -78,4 +80,5 @@ while read -r name source _ options _ <&4; do
 	[ -e "$STATE/tried/$name" ] || local_device_setup "$source" "volume $name" false
 	while attach_those_present; do :; done
 done 4<$ROWS
+: >$STATE/done
 exit 0

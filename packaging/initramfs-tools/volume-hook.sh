@@ -3,7 +3,7 @@
 #
 # The hook for initramfs-tools that adds what opens the "initramfs" lines of /etc/gemcrypttab.
 set -e
-[ "${1-}" != prereqs ] || exit 0
+[ "${1-}" != prereqs ] || exec echo cryptroot-unlock
 
 # shellcheck source=/dev/null
 . /usr/share/initramfs-tools/hook-functions
@@ -23,11 +23,16 @@ if [ -z "$rows" ]; then
 	exit 0
 fi
 
+gemcrypt_each "$rows" gemcrypt_try_line >&2 || fail "a line of $GEMCRYPTTAB is wrong"
 [ -x $ASKPASS ] || fail "$ASKPASS is missing; install the package cryptsetup"
 copy_exec $ASKPASS
 copy_exec $PROGRAM /usr/sbin || fail "cannot copy $PROGRAM"
 # glibc loads this when one of Argon2's threads ends.
 copy_libgcc "$(ldd $PROGRAM | sed -n 's|.*=> \(.*\)/libc\.so.*|\1|p')"
+
+UNLOCK=${DESTDIR:?}/bin/cryptroot-unlock
+[ ! -e "$UNLOCK" ] || mv "$UNLOCK" "$UNLOCK.stock"
+cp @PREFIX@/libexec/gemcrypt-tools/cryptroot-unlock "$UNLOCK"
 
 # gemcrypt-check looks for the first. open-volumes.sh reads the second, and so needs no parser.
 gemcrypt_as_table "$rows" >"${DESTDIR:?}/etc/gemcrypttab"

@@ -52,12 +52,13 @@ gemcrypt_parse_crypttab() {
 	}' "$@"
 }
 
-# Print, as lines of crypttab, the volumes that the kernel's command line has systemd, dracut or
-# mkinitcpio open.
+# Print, as lines of crypttab, the volumes that the kernel's command line has systemd, dracut,
+# mkinitcpio or Debian's scripts open.
 gemcrypt_command_line() {
 	tr -d '"' </proc/cmdline | tr ' ' '\n' | sed -En '
 		s/^(rd\.)?luks\.uuid=(luks-)?(.+)/luks-\3 UUID=\3 none initramfs/p
 		s/^(rd\.)?luks\.name=([^=]+)=(.+)/\3 UUID=\2 none initramfs/p
+		/^cryptopts=/ { s/^/target=cryptroot,/; s/.*target=([^,]+).*/\1 &/; s/ .*source=([^,]+).*/ \1 none initramfs/p; }
 		s/^cryptdevice=([^:]+):([^:]+).*/\2 \1 none initramfs/p'
 }
 

@@ -37,6 +37,16 @@ gemcrypt_on_device() {
 	esac
 }
 
+# gemcrypt_try_line NAME DEVICE KEY_FILE OPTIONS ...: print what gemcrypt-volume would ignore in a row
+# of gemcrypt_table, and fail if it would refuse it.
+gemcrypt_try_line() {
+	local key="$3"
+
+	# What opens the line mounts the device of FILE:DEVICE, and passes on a full path.
+	! gemcrypt_on_device "$key" || key=/$key
+	PATH=$PATH:@PREFIX@/sbin gemcrypt-volume attach --dry-run -- "$1" "$2" "$key" "$4" 2>&1
+}
+
 # gemcrypt_header_is_file HEADER: must an initramfs get a copy of this header?
 gemcrypt_header_is_file() {
 	case $1 in - | /dev/*) return 1 ;; esac

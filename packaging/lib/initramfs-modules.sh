@@ -6,7 +6,7 @@
 
 . packaging/lib/kernels.sh
 . packaging/lib/postponed-initramfs.sh
-. packaging/lib/volumes.sh
+. packaging/lib/running-system.sh
 
 # gemcrypt_companions KERNEL: print the modules that a volume needs beside ours. None of them is
 # linked to it, so depmod cannot know. They are the device-mapper targets, the code that
@@ -24,6 +24,17 @@ gemcrypt_companions() {
 gemcrypt_refuse() {
 	echo "gemcrypt: refusing to make an initramfs that cannot unlock: $1" >&2
 	return 1
+}
+
+# gemcrypt_can_boot BUILDER: fail if an image would not open what the running system lies on.
+gemcrypt_can_boot() {
+	local volumes
+
+	volumes=$(gemcrypt_unopened "$1") || return
+	[ -n "$volumes" ] || return 0
+	echo "gemcrypt: /, /usr or the resume device lies on a volume that no line would open. It needs" >&2
+	echo "gemcrypt: one in /etc/gemcrypttab, with the option initramfs, or else in /etc/crypttab." >&2
+	gemcrypt_refuse "$(gemcrypt_list "$volumes")"
 }
 
 # gemcrypt_initramfs_modules KERNEL: print all that a hook must add. Fail if the result could

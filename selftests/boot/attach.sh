@@ -126,7 +126,8 @@ pin() {
 	defer cryptsetup token remove --token-id 0 a.img
 	types 0000 1234
 	opens 2 none tpm2-device=auto
-	equal "$(uniq prompts)" "Please enter LUKS2 token PIN for disk a: "
+	equal "$(sed 's/^That was wrong. //' prompts | uniq)" "Please enter LUKS2 token PIN for disk a: "
+	grep -q "^That was wrong" prompts
 	types "" right
 	opens 2
 }

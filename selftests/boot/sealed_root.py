@@ -5,7 +5,8 @@ from pathlib import Path
 
 from lab import cache, kernels, system, vm
 from lab.guest import blank_disk
-from shared import boot, volumes
+from lab.system import System
+from shared import boot, packaged, volumes
 
 TABLE = f"root UUID={system.UUID} none initramfs\n"
 SMALL = ("data", "keyed", "left", "right", "stock", "keys", "apart")
@@ -56,6 +57,18 @@ def formatted() -> Path:
 
     # The command is no input: the format is frozen, so any build's volumes must open.
     return cache.fixture("boot-volumes", [SCRIPT, str(boot.ROOT_MEGABYTES), volumes.KEY], build)
+
+
+def with_dracut() -> System:
+    """Return a system whose initramfs, which dracut has made, opens the root."""
+    base = packaged.debian(system.with_dracut())
+
+    def build(out: Path) -> None:
+        debian = base.copy(out / "root")
+        debian.write({"etc/gemcrypttab": TABLE, "etc/crypttab": ""})
+        debian.run("dracut --force --regenerate-all")
+
+    return System(cache.fixture("packaged-kcxaes-dracut", [str(base.root), TABLE], build) / "root")
 
 
 def kcxaes_disk(plain: Path, disk: Path) -> Path:

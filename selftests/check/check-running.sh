@@ -262,6 +262,63 @@ refused_module() {
 	never_says "loads on first use"
 }
 
+known_damage() {
+	truncate -s 3M sealed
+	DEV=$(losetup --find --show sealed)
+	defer losetup --detach "$DEV"
+	gemcrypt-volume format "${CHEAP[@]}" --offset 2048 "$DEV"
+	gemcrypt-volume open --key-file "$VOLUMES/passphrase" "$DEV" data
+	echo "/dev/mapper/data /srv ext4 defaults 0 0" >/etc/fstab
+	defer rm /etc/fstab
+	run_check
+	says "^PROBLEM .*/srv needs /dev/mapper/data, which no table makes"
+	never_says "is damaged"
+	echo damage | dd of="$DEV" bs=1M seek=2 conv=fsync status=none
+	gemcrypt-volume scrub data || equal $? 6
+	run_check
+	says "^PROBLEM  volume data is damaged"
+	gemcrypt-volume close data
+	run_check
+	says "^PROBLEM  $DEV: its last scrub found damage"
+
+	# open would refuse this journal.
+	dd if=/dev/zero of="$DEV" bs=4K seek=258 count=1 conv=fsync status=none
+	run_check
+	says "^PROBLEM  $DEV: it has a damaged journal"
+	refused "damaged journal" gemcrypt-volume open --key-file "$VOLUMES/passphrase" "$DEV" data
+}
+
+# /share/kmod has the tools of a release that leaves it to the kernel to decompress a module.
+compression() {
+	local kernel module
+
+	kernel=$(uname -r)
+	module=$(modinfo -n gemcrypt)
+	modprobe -r gemcrypt
+	mkdir -p /boot
+	cp /share/config "/boot/config-$kernel"
+	touch "/boot/vmlinuz-$kernel"
+	defer depmod
+	defer rm -r /boot
+	defer xz -d "$module.xz"
+	xz --check=crc64 "$module"
+	depmod
+	modprobe gemcrypt
+	modprobe -r gemcrypt
+	run_check
+	never_says "cannot decompress"
+
+	PATH=/share/kmod:$PATH
+	refused "" modprobe gemcrypt
+	run_check
+	says "^PROBLEM .*the kernel cannot decompress $module.xz"
+	eval "$(grep -o 'xz -d .*\.ko &&' report) true"
+	modprobe gemcrypt
+	modprobe -r gemcrypt
+	run_check
+	never_says "cannot decompress"
+}
+
 if [ "$1" = any-kernel ]; then
 	check "the back end in use" back_end
 	check "every AEAD without the random IV mode" iv_modes
@@ -270,6 +327,7 @@ if [ "$1" = any-kernel ]; then
 	check "wide-block sectors that are larger than the disk's" large_sectors
 	check "images and detached headers" headers
 	check "authenticated volumes whose devices were enlarged" growth
+	check "known damage, and a mount that nothing opens" known_damage
 	finish
 fi
 
@@ -280,5 +338,6 @@ modprobe -r dm_integrity dm_crypt
 while read -r module line; do
 	check "modprobe agrees about '$line'" blocks "$line" "$module"
 done </share/lines
+check "a module that the kernel cannot decompress" compression
 check "a module that the kernel refuses" refused_module
 finish

@@ -4,6 +4,7 @@
 test_check_in_guests.py has the running kernel, and shows that modprobe agrees about its lines.
 """
 
+import json
 import re
 import shutil
 
@@ -442,7 +443,8 @@ def test_keyslot_without_encryption_and_inline_tags(debian):
 
 
 def test_volume_that_cannot_be_inspected(debian):
-    debian.write({"etc/crypttab": "gone UUID=1234 none luks\n", "etc/gemcrypttab": "too /absent\n"})
+    debian.write({"etc/crypttab": "gone UUID=1234 none luks\n",
+                  "etc/gemcrypttab": "too /absent none nofail\n"})
     expect(debian, "volume gone: not checked", "volume too: not checked",
            "/etc/fstab: cannot read", level="warning", arguments="--quiet /etc/fstab")
 
@@ -486,6 +488,7 @@ BAD_LINES = {
     "a*b /srv/data": r"'a\*b' is no valid name",
     "one /srv/data": "line .*: one is named twice",
     "short vdb": "line .*: the device must be an absolute path",
+    "lost UUID=1234": "lost: the boot would wait for UUID=1234",
     "both /srv/data": "both is in both",
 }
 
@@ -505,9 +508,54 @@ def test_each_bad_line_is_a_problem(debian):
         assert any(re.search(pattern, text) for text in found), (pattern, found)
 
 
+def test_json(debian):
+    (debian.root / "etc/gemcrypttab").write_bytes(b'odd /dev/"\xff none\n')
+    done = debian.attempt("gemcrypt-check --json")
+    report = json.loads(done.stdout)
+    assert done.returncode == 1 and report["passed"] is False
+    assert sorted((each["level"], each["finding"], each["fix"] or "") for each in report["findings"]
+                  ) == sorted((each.level.lower(), each.text, each.fix)
+                              for each in findings(debian, ""))
+    assert any('/dev/"\ufffd' in each["finding"] for each in report["findings"])
+    debian.run("rm /etc/gemcrypttab")
+    assert json.loads(debian.run("gemcrypt-check --json --quiet")) == {"passed": True,
+                                                                       "findings": []}
+
+
+def test_fstab(debian):
+    sealed = header(debian, "a", "aes-kcxaes-random", "aead")
+    debian.write({"etc/gemcrypttab": f"data {sealed}\nspare {sealed} none nofail\n"
+                                     "gone /absent none noauto\n",
+                  "etc/veritytab": "checked /dev/a /dev/b 00\n",
+                  "etc/fstab": "".join(f"/dev/mapper/{line} 0 0\n" for line in (
+                      "anything / ext4 rw", "data /a ext4 rw", "checked /b ext4 ro",
+                      "typo /c ext4 nofail", "spare /d ext4 noauto", "typo /e ext4 rw",
+                      "spare /f ext4 rw", "gone /g ext4 rw", "vg-home /h ext4 rw",
+                      "typo none swap sw"))})
+    assert [(each.level, re.search(r" (/[a-h]|swap)\b", each.text)[1])
+            for each in findings(debian) if each.text.startswith("/etc/fstab")] == [
+        ("PROBLEM", "/e"), ("PROBLEM", "/f"), ("PROBLEM", "/g"), ("warning", "/h"),
+        ("warning", "swap")]
+
+
+def test_a_headless_line_in_the_initramfs(debian):
+    sealed = header(debian, "a", "aes-kcxaes-random", "aead")
+    debian.write({"etc/gemcrypttab": f"a {sealed} /etc/a.key initramfs,headless\n", "etc/a.key": "k"})
+    debian.run("update-initramfs -u")
+    expect(debian, "volume a is headless, but /boot/initrd.* does not have its key, /etc/a.key")
+    do(debian, "in_image cp /etc/a.key etc")
+    expect(debian)
+
+
+def test_a_line_that_would_be_refused_makes_no_initramfs(debian):
+    debian.write({"etc/gemcrypttab": "a /dev/absent none initramfs,tries=many\n"})
+    done = debian.attempt("update-initramfs -u")
+    assert done.returncode and "'many' is not a valid number" in done.stdout, done.stdout
+
+
 def test_options_that_initramfs_tools_ignores(debian):
-    debian.write({"etc/gemcrypttab": "a /dev/absent none initramfs,tries=1,timeout=5\n"
-                                     "b /dev/absent none timeout=5\n"})
+    debian.write({"etc/gemcrypttab": "a /dev/absent none nofail,initramfs,tries=1,timeout=5\n"
+                                     "b /dev/absent none nofail,timeout=5\n"})
     warning = "volume a: initramfs-tools ignores the option 'timeout=5'"
     assert warning in debian.run("update-initramfs -u")
     expect(debian, warning, "volume a: not checked", "volume b: not checked", level="warning")

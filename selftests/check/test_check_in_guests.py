@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """gemcrypt-check, where a real kernel decides whether it is right."""
 
-from lab import kernels, uml, uml_source, vm
+import shutil
+
+from lab import kernels, roots, uml, uml_source, vm
 from lab.host import CHECKOUT, run
 from shared import check, volumes
 
@@ -24,4 +26,11 @@ def test_modules_af_alg_and_swap(tmp_path):
          "-lkcapi"])
     (tmp_path / "lines").write_text("".join(
         f"{module or '-'} {line}\n" for line, module in check.MODPROBE_LINES.items()))
-    vm.run(kernels.debian("newest"), script("debian-kernel"), share=tmp_path).tap.check()
+    kernel, lib = kernels.debian("newest"), roots.trixie() / "usr/lib/x86_64-linux-gnu"
+    shutil.copy(kernel.build / ".config", tmp_path / "config")
+    (tmp_path / "kmod").mkdir()
+    (tmp_path / "kmod/modprobe").write_text(
+        f'#!/bin/sh\nexec {lib}/ld-linux-x86-64.so.2 --library-path {lib} --argv0 modprobe '
+        f'{lib}/../../bin/kmod "$@"\n')
+    (tmp_path / "kmod/modprobe").chmod(0o755)
+    vm.run(kernel, script("debian-kernel"), share=tmp_path).tap.check()

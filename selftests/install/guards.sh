@@ -271,6 +271,75 @@ overlay() {
 	guards lower lower
 }
 
+# boots BUILDER VOLUMES: it must refuse to make an image for just these, or for "" consent.
+boots() {
+	verdict "$2" "cannot unlock" call gemcrypt_can_boot "$1"
+}
+
+running_system() {
+	local volume=${GEMCRYPT_QUERY%/*}/gemcrypt-volume uuid line
+
+	disk sealed.img
+	"$volume" format -q --key-file /etc/passwd --offset 2048 --pbkdf pbkdf2 \
+		--pbkdf-force-iterations 1000 "$DISK"
+	"$volume" open --key-file /etc/passwd "$DISK" system
+	defer "$volume" close --deferred system
+	uuid=$(cryptsetup luksUUID "$DISK")
+	boots dracut ""
+	mke2fs -q /dev/mapper/system
+	as_usr /dev/mapper/system
+	put /etc/fstab "/dev/mapper/system /usr ext4 defaults"
+
+	for line in "" "system UUID=$uuid" "system UUID=0$uuid none initramfs" \
+		"system $HOME_DISK none initramfs" "sytsem UUID=$uuid none initramfs" \
+		"system UUID=$uuid none initramfs,header=/absent"; do
+		put /etc/gemcrypttab "$line"
+		boots initramfs-tools system
+		boots dracut system
+	done
+	put /etc/crypttab "system UUID=$uuid none luks"
+	boots dracut system
+	rm /etc/gemcrypttab
+	PATH=$PATH:${volume%/*} refused "PROBLEM  volume system holds /, /usr" gemcrypt-check
+
+	mkdir chroot
+	attach chroot -t tmpfs none
+	for line in /*; do
+		if [ -L "$line" ]; then
+			cp -P "$line" chroot
+		elif [[ $line =~ ^/(usr|etc|proc|sys|dev)$ ]]; then
+			attach "chroot$line" --rbind --make-rslave "$line"
+		fi
+	done
+	cp functions.sh "$GEMCRYPT_QUERY" chroot
+	GEMCRYPT_QUERY=/gemcrypt-query chroot chroot sh -euc \
+		'. /functions.sh; gemcrypt_open_volumes | grep system; gemcrypt_can_boot dracut'
+
+	put /etc/gemcrypttab "system UUID=$uuid none initramfs"
+	boots initramfs-tools ""
+	put /etc/gemcrypttab "renamed $DISK none initramfs"
+	put /etc/fstab "LABEL=usr /usr ext4 defaults"
+	boots dracut ""
+}
+
+running_system_by_cryptsetup() {
+	cryptsetup open --key-file "$VOLUMES/passphrase" "$HOME_DISK" system
+	defer cryptsetup close --deferred system
+	mke2fs -qF /dev/mapper/system
+	as_usr /dev/mapper/system
+	boots initramfs-tools system
+	boots dracut ""
+	put /etc/crypttab "system UUID=0$UUID none luks"
+	boots dracut system
+	put /etc/crypttab "system UUID=$UUID none luks"
+	boots initramfs-tools ""
+	rm /etc/crypttab
+	put cmdline "cryptopts=source=UUID=$UUID,target=system,luks"
+	mount --bind cmdline /proc/cmdline
+	defer umount /proc/cmdline
+	boots initramfs-tools ""
+}
+
 if [ "$1" = debian-kernel ]; then
 	modprobe -a btrfs overlay
 	check "the resume device counts" resume
@@ -298,4 +367,6 @@ check "what cannot be inspected gets a warning" cannot_inspect
 check "every algorithm is recognised" every_algorithm
 check "/usr on a stack of devices" stacked
 check "/usr with its journal on a volume" external_journal
+check "no image is made that would not open the running system" running_system
+check "the same for a volume that cryptsetup opens" running_system_by_cryptsetup
 finish

@@ -13,7 +13,7 @@ def guards(which):
 
 def test_tables_headers_and_stacks():
     result = uml.run(uml_source.kernel(kasan=False), guards("any-kernel"))
-    assert result.output.endswith("1..14\n"), result.output
+    assert result.output.endswith("1..16\n"), result.output
 
 
 def test_resume_btrfs_and_overlay():

@@ -130,6 +130,22 @@ def nc1disk_disk(plain: Path, empty: Path, disk: Path, algorithm: str = "nc1disk
     return _append_encrypted(algorithm, plain, disk)
 
 
+def machine(system: System, release: str, disk: Path, arguments: str, *,
+            disks: Sequence[Path] = (), keep: bool = False) -> Command:
+    """Return the command that boots from a disk, which keeps what is written to it only if told."""
+    program, _, _, cpu = vm.MACHINES["amd64"]
+    kernel = system.root / f"boot/vmlinuz-{release}"
+    if "CONFIG_PVH=y" in (system.root / f"boot/config-{release}").read_text():
+        kernel = vm.unpacked(kernel)
+    return [
+        tool(program), "-nodefaults", "-no-user-config", "-display", "none", "-nic", "none",
+        "-no-reboot", "-accel", "tcg", "-cpu", cpu, "-m", "1024", "-serial", "stdio",
+        "-drive", f"{vm.drive(disk, snapshot=not keep)},if=virtio",
+        *(word for path in disks for word in ("-drive", f"{vm.drive(path)},if=virtio")),
+        "-kernel", kernel, "-initrd", system.root / f"boot/initrd.img-{release}",
+        "-append", f"{CMDLINE} {vm.QUICK_BOOT} {arguments}"]
+
+
 def directly(system: System, release: str, disk: Path, arguments: str, *,
              disks: Sequence[Path] = (),
              passphrases: Sequence[bytes] = (volumes.PASSPHRASE,)) -> str:
@@ -138,17 +154,7 @@ def directly(system: System, release: str, disk: Path, arguments: str, *,
     disks        raw images, which become /dev/vdb and so on, and keep what is written to them.
     passphrases  the answers to the prompts, in order.  One prompt more is an error, as is none.
     """
-    program, _, _, cpu = vm.MACHINES["amd64"]
-    kernel = system.root / f"boot/vmlinuz-{release}"
-    if "CONFIG_PVH=y" in (system.root / f"boot/config-{release}").read_text():
-        kernel = vm.unpacked(kernel)
-    command: Command = [
-        tool(program), "-nodefaults", "-no-user-config", "-display", "none", "-nic", "none",
-        "-no-reboot", "-accel", "tcg", "-cpu", cpu, "-m", "1024", "-serial", "stdio",
-        "-drive", f"{vm.drive(disk, snapshot=True)},if=virtio",
-        *(word for path in disks for word in ("-drive", f"{vm.drive(path)},if=virtio")),
-        "-kernel", kernel, "-initrd", system.root / f"boot/initrd.img-{release}",
-        "-append", f"{CMDLINE} {vm.QUICK_BOOT} {arguments}"]
+    command = machine(system, release, disk, arguments, disks=disks)
     screen = converse(command, PROMPT, [each + b"\n" for each in passphrases])
     if passphrases and not re.search(QUESTION, screen):
         raise LabError(f"the machine never asked for the passphrase:\n{tail(screen)}")

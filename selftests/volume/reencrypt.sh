@@ -82,7 +82,7 @@ others_keep_out() {
 	dd if=half-done of="$DEV" status=none
 	for program; do
 		unchanged refused "[Uu]nmet LUKS2 requirements" "$program" open "$DEV" data <<<golden
-		unchanged refused "[Uu]nmet LUKS2 requirements" "$program" luksKillSlot -q "$DEV" 0
+		unchanged refused "[Uu]nmet LUKS2 requirements" "$program" config --label mine "$DEV"
 	done
 	nothing_mapped
 }
