@@ -68,7 +68,7 @@ check_opening_time() {
 }
 
 report_unopened() {
-	case $reported in *"PROBLEM volume $1 holds"*) return ;; esac
+	case ${reported?} in *"PROBLEM volume $1 holds"*) return ;; esac
 	problem "volume $1 holds /, /usr or the resume device, but no line would open it" \
 		"give it a line in /etc/gemcrypttab, with its UUID and the option initramfs, or for a wide-block cipher in /etc/crypttab; then run: $(initramfs_command all)"
 }

@@ -44,7 +44,8 @@ static bool parse(struct log_line *line, const char *message)
 	if (sscanf(strstr(message, DM_CRYPT) ?: "", DM_CRYPT "dm-%u: INTEGRITY AEAD ERROR%n",
 		   &line->minor, &rest) == 1 && rest)
 		return true;
-	if (sscanf(message, "dm-%u, UUID %36[^,], %n", &line->minor, line->uuid, &rest) == 2 && rest)
+	if (sscanf(message, "dm-%u, UUID %36[^,], %n", &line->minor, line->uuid, &rest) == 2 &&
+	    rest)
 		for (line->event = 0; line->event < COUNT(marks); line->event++)
 			if (!strcmp(message + rest, marks[line->event]))
 				return true;
@@ -56,8 +57,8 @@ void kernel_log_read(struct kernel_log *log)
 {
 	char *const argv[] = {
 		"journalctl", "--boot", "--quiet", "--output=cat",
-		"_TRANSPORT=kernel", "PRIORITY=3", "+", "_TRANSPORT=kernel", "SYSLOG_IDENTIFIER=" US,
-		NULL
+		"_TRANSPORT=kernel", "PRIORITY=3", "+",
+		"_TRANSPORT=kernel", "SYSLOG_IDENTIFIER=" US, NULL
 	};
 	char *output = spawn_output(argv), *rest = output, *message;
 	struct log_line line;
@@ -85,7 +86,8 @@ struct failures kernel_log_failures(const struct kernel_log *log, const struct a
 	for (const struct log_line *line = log->lines; line < log->lines + log->count; line++) {
 		bool own = line->minor == minor(active->crypt.number);
 
-		if (line->event == LOG_FAILURE && (own || line->minor == minor(active->tags.number))) {
+		if (line->event == LOG_FAILURE &&
+		    (own || line->minor == minor(active->tags.number))) {
 			found.count++;
 		} else if (own && line->event == LOG_OPENED) {
 			found = (struct failures){ .known = !strcmp(line->uuid, uuid) };

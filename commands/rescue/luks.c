@@ -66,7 +66,7 @@ void luks_open(struct input *in, const struct options *opt)
 		rekey_load_old_key(&header, cipher);
 		input_load_integrity(in, cipher_expected_record_size(cipher, header.cd));
 		if (!cipher->old_key && rekey_read_sign(vol->integrity, &done))
-			warnx("%s is from before a reencryption: the sectors that are done will fail",
+			warnx("%s is from before a reencryption: the part that is done will fail",
 			      header.path);
 	}
 	input_measure(in);

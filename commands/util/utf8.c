@@ -28,7 +28,8 @@ char *utf8_clean(const char *string, bool terminal)
 
 	for (size_t size; *string; string += size ?: 1) {
 		const uint8_t *bytes = (const uint8_t *)string;
-		bool control = *bytes < ' ' || *bytes == 0x7f || (*bytes == 0xc2 && bytes[1] < 0xa0);
+		bool control = *bytes < ' ' || *bytes == 0x7f ||
+			       (*bytes == 0xc2 && bytes[1] < 0xa0);
 
 		size = character_size(bytes);
 		end = size && !(terminal && control) ? mempcpy(end, string, size) :

@@ -27,7 +27,7 @@ static void *reseal(void *argument)
 	struct trip *trip = argument;
 	struct batch *batch = trip->batch;
 	const struct segment *seg = batch->luks->seg;
-	size_t size = seg->sector_size, record_size = batch->luks->vol.integrity->layout.record_size;
+	size_t size = seg->sector_size, record_size = cipher_record_size(&seg->cipher);
 	uint64_t start = batch->block * size, end = start + batch->count * size;
 	struct extent extent;
 
@@ -116,7 +116,7 @@ void conversion_run(struct conversion *c)
 
 	first = c->damage;
 	c->damage = (struct damage){};
-	for_each_range(range, &first)
+	for (struct range *range = first.ranges; range < damage_end(&first); range++)
 		convert_range(c, batches, range->start, range->end, false);
 	free(first.ranges);
 	free(batches[0]);
@@ -124,7 +124,7 @@ void conversion_run(struct conversion *c)
 	free(c->log.bytes);
 	device_sync(&c->luks->dev);
 
-	for_each_range(range, &c->damage)
+	for (struct range *range = c->damage.ranges; range < damage_end(&c->damage); range++)
 		range_print(range);
 	if (fflush(stdout) || ferror(stdout))
 		conversion_stop(c, "cannot write the list of the sectors that fail");
@@ -138,7 +138,7 @@ void conversion_blank_damage(const struct conversion *c)
 {
 	size_t size = c->luks->seg->sector_size;
 
-	for_each_range(each, &c->damage) {
+	for (struct range *each = c->damage.ranges; each < damage_end(&c->damage); each++) {
 		int error = write_blank_records(c->luks, each->start / size, each->end / size);
 
 		if (error == EINTR)

@@ -35,7 +35,7 @@ json_object *damage_to_json(const struct damage *damage)
 {
 	json_object *list = allocated(json_object_new_array());
 
-	for_each_range(range, damage) {
+	for (struct range *range = damage->ranges; range < damage_end(damage); range++) {
 		json_object *item = json_object_new_object();
 
 		report_number(item, "first", range->start);

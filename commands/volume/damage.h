@@ -19,9 +19,10 @@ struct damage {
 	uint64_t bytes[SECTOR_UNREADABLE + 1];
 };
 
-#define for_each_range(each, damage) \
-	for (struct range *each = (damage)->ranges, *end_ = each + (damage)->count; \
-	     each < end_; each++)
+static inline struct range *damage_end(const struct damage *damage)
+{
+	return damage->ranges + damage->count;
+}
 
 void damage_add(struct damage *damage, uint64_t start, uint64_t end, enum verdict verdict);
 void range_print(const struct range *range);

@@ -63,11 +63,12 @@ static void refuse_array_members(const struct scan *s)
 /* Return the sectors that fail their tags a second time. */
 static struct damage judge_again(const struct scan *s)
 {
+	const struct damage *found = &s->history.damage;
 	struct damage bad = {};
 	uint64_t done = 0;
 
-	progress_start(s->history.damage.bytes[SECTOR_FAILS]);
-	for_each_range(range, &s->history.damage) {
+	progress_start(found->bytes[SECTOR_FAILS]);
+	for (struct range *range = found->ranges; range < damage_end(found); range++) {
 		if (range->verdict != SECTOR_FAILS)
 			continue;
 		for (uint64_t pos = range->start; pos < range->end; pos += s->sector_size) {
@@ -93,7 +94,7 @@ static void try_writing(const struct scan *s, const struct active *active, const
 	if (problem)
 		errx(STATUS_DAMAGED, "%s %s; nothing was erased", dev.path, problem);
 	progress_start_if_slow(bad->bytes[SECTOR_FAILS]);
-	for_each_range(range, bad) {
+	for (struct range *range = bad->ranges; range < damage_end(bad); range++) {
 		uint64_t block = range->start / s->sector_size, end = range->end / s->sector_size;
 
 		for (uint64_t count; block < end; block += count) {
@@ -114,7 +115,7 @@ static void write_zeros(const struct scan *s, const struct damage *bad)
 
 	memset(s->buffer, 0, STRIDE);
 	progress_start_if_slow(bad->bytes[SECTOR_FAILS]);
-	for_each_range(range, bad) {
+	for (struct range *range = bad->ranges; range < damage_end(bad); range++) {
 		for (uint64_t pos = range->start, size; pos < range->end; pos += size) {
 			size = min_u64(range->end - pos, STRIDE);
 			errno = write_at(s->fd, s->buffer, size, pos);

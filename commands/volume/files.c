@@ -85,7 +85,8 @@ static void find_paths(struct search *s, char *request)
 		*--line = '\0';
 	while ((line = memrchr(answer, '\n', line - answer))) {
 		path = 0;
-		if (sscanf(line + 1, "%u\t%n", &inode, &path) == 1 && path && line[1 + path] == '/') {
+		if (sscanf(line + 1, "%u\t%n", &inode, &path) == 1 && path &&
+		    line[1 + path] == '/') {
 			add_path(s, inode, line + 1 + path);
 			*line = '\0';
 		}
@@ -101,7 +102,7 @@ void files_find(struct damage *damage, const char *name, int fd)
 
 	if (!size || access(DEBUGFS, X_OK))
 		return;
-	for_each_range(range, damage) {
+	for (struct range *range = damage->ranges; range < damage_end(damage); range++) {
 		uint64_t block = range->start / size;
 
 		if (s.count < MOST_BLOCKS)
@@ -122,7 +123,7 @@ void files_print(const struct damage *damage)
 {
 	const char *path;
 
-	for_each_range(range, damage)
+	for (struct range *range = damage->ranges; range < damage_end(damage); range++)
 		for (size_t i = 0; (path = field_item(range->files, i)); i++)
 			warnx("bytes %" PRIu64 " to %" PRIu64 " hold part of %s", range->start,
 			      range->end - 1, utf8_clean(path, true));

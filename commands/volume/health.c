@@ -38,9 +38,10 @@ void health_print(const struct health *health, uint64_t size)
 
 	printf("  health:      %s\n", health_word(health));
 	if (!failures->known)
-		puts("  failures:    unknown, as systemd's journal does not show when it was opened");
+		puts("  failures:    unknown, as systemd's journal does not show its opening");
 	else if (failures->count)
-		printf("  failures:    at least %" PRIu64 " since it was opened\n", failures->count);
+		printf("  failures:    at least %" PRIu64 " since it was opened\n",
+		       failures->count);
 	else
 		puts("  failures:    none since it was opened");
 

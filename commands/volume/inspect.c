@@ -87,8 +87,8 @@ static struct finding examine_size(const struct luks *luks, const struct integri
 			"open it if it is closed, and run gemcrypt-volume resize before it is closed again"
 		};
 	return (struct finding){
-		.what = text("it has %" PRIu64 " bytes, and its device has room for %" PRIu64, *size,
-			     in->capacity)
+		.what = text("it has %" PRIu64 " bytes, and its device has room for %" PRIu64,
+			     *size, in->capacity)
 	};
 }
 

@@ -36,7 +36,8 @@ static const struct command {
 } commands[] = {
 	{ "format",	RESUME,		action_format,	"DEVICE", "resume" },
 	{ "format",	FORMAT,		action_format,	"DEVICE", NULL },
-	{ "open",	TEST,		action_test_passphrase, "DEVICE [NAME]", "test-passphrase" },
+	{ "open",	TEST,		action_test_passphrase, "DEVICE [NAME]",
+	  "test-passphrase" },
 	{ "open",	OPEN,		action_open,	"DEVICE NAME", NULL },
 	{ "close",	CLOSE,		action_close,	"NAME", NULL },
 	{ "status",	STATUS,		action_status,	"NAME", NULL },
@@ -53,8 +54,8 @@ static const struct command {
 
 static const struct command *find_command(struct command_line *line, const char *name)
 {
-	for (const struct command *each = commands; name && each < commands + COUNT(commands); each++)
-		if (!strcmp(name, each->name) &&
+	for (const struct command *each = commands; each < commands + COUNT(commands); each++)
+		if (name && !strcmp(name, each->name) &&
 		    (!each->option || option_named(line, each->option)->given))
 			return each;
 	die("expected format, open, close, status or another action; try --help");

@@ -25,14 +25,14 @@ static json_object *slot_list(uint32_t slots)
 static int add_twin(struct crypt_device *cd, int slot, const struct secret *key,
 		    const struct secret *passphrase)
 {
+	uint32_t flags = CRYPT_VOLUME_KEY_NO_SEGMENT | CRYPT_VOLUME_KEY_DIGEST_REUSE;
 	struct crypt_pbkdf_type pbkdf = {};
 	int twin = crypt_keyslot_get_pbkdf(cd, slot, &pbkdf);
 
 	pbkdf.flags |= CRYPT_PBKDF_NO_BENCHMARK;
 	twin = twin ?: crypt_set_pbkdf_type(cd, &pbkdf) ?:
 	       crypt_keyslot_add_by_key(cd, CRYPT_ANY_SLOT, key->data, key->size, passphrase->data,
-					passphrase->size,
-					CRYPT_VOLUME_KEY_NO_SEGMENT | CRYPT_VOLUME_KEY_DIGEST_REUSE);
+					passphrase->size, flags);
 	if (twin < 0)
 		errx(STATUS_FAILED,
 		     "cannot make a keyslot for the new key: the header must have room for a second copy of each that stays; nothing was changed");
@@ -42,7 +42,8 @@ static int add_twin(struct crypt_device *cd, int slot, const struct secret *key,
 /* The new key's digest takes the old one's segment, and each twin its keyslot's number. */
 static void swap_keyslots(const struct header *draft, uint32_t kept, const int *twins)
 {
-	json_object *slots = field(draft->json, "keyslots"), *digests = field(draft->json, "digests");
+	json_object *slots = field(draft->json, "keyslots");
+	json_object *digests = field(draft->json, "digests");
 	json_object *old = header_digest(draft, 0), *new = NULL;
 	uint32_t all = keyslots_of(old);
 	const char *old_id = NULL;
@@ -81,7 +82,8 @@ static const char *enrol_command(json_object *token, const char *device)
 	const char *type = field_string(token, "type");
 
 	if (!strcmp(type, "systemd-tpm2") || !strcmp(type, "systemd-fido2"))
-		return text("systemd-cryptenroll --%s-device=auto %s", strchr(type, '-') + 1, device);
+		return text("systemd-cryptenroll --%s-device=auto %s", strchr(type, '-') + 1,
+			    device);
 	if (!strcmp(type, "systemd-pkcs11"))
 		return text("systemd-cryptenroll --pkcs11-token-uri=auto %s", device);
 	if (!strcmp(type, "systemd-recovery"))
@@ -161,7 +163,7 @@ int new_key_draft(const struct luks *luks, const struct device *home,
 	return fd;
 }
 
-/* Another program may have added a keyslot since we loaded the header, perhaps just where ours go. */
+/* Another program may have added a keyslot since we loaded the header, just where ours go. */
 static void require_same(const struct header *header)
 {
 	struct header now;

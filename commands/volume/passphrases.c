@@ -32,6 +32,7 @@ static struct secret ask_old(const struct luks *luks, const struct options *opt,
 /* Return no data if the keyslot is to keep its passphrase. */
 static struct secret ask_new(const struct options *opt, int slot)
 {
+	char *question = text("Enter a new passphrase for keyslot %d, or nothing to keep it", slot);
 	struct secret passphrase = {};
 
 	if (opt->new_key_file) {
@@ -39,8 +40,7 @@ static struct secret ask_new(const struct options *opt, int slot)
 		if (!passphrase.size)
 			die("the new passphrase is empty; nothing was changed");
 	} else if (passphrase_is_typed(&opt->key.file)) {
-		passphrase = passphrase_read(&opt->key.file,
-			text("Enter a new passphrase for keyslot %d, or nothing to keep it", slot));
+		passphrase = passphrase_read(&opt->key.file, question);
 		if (!passphrase.size) {
 			crypt_safe_free(passphrase.data);
 			return (struct secret){};
@@ -63,7 +63,8 @@ static uint32_t choose_slots(const struct luks *luks, const struct options *opt)
 		errx(STATUS_DENIED, "the header has no keyslot %d for the volume's key",
 		     (int)opt->key.keyslot);
 	if (opt->new_key_file && slots & (slots - 1))
-		die("%s has several keyslots, so --new-keyfile needs --key-slot", luks->header.path);
+		die("%s has several keyslots, so --new-keyfile needs --key-slot",
+		    luks->header.path);
 	return slots;
 }
 

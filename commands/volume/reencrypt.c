@@ -74,7 +74,7 @@ static struct secret begin(struct luks *luks, const struct device *home, const s
 	require_report();
 	if (!opt->batch_mode) {
 		fprintf(stderr,
-			"This rewrites all %" PRIu64 " MiB of %s, which cannot be opened until then.\n",
+			"This rewrites all %" PRIu64 " MiB of %s, and it opens only then.\n",
 			size >> 20, opt->device);
 		confirm();
 	}

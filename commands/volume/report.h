@@ -7,7 +7,7 @@
 
 #include "util/base.h"
 
-void report_nulls(json_object *report, const char *names);
+void report_nulls(struct json_object *report, const char *names);
 void report_string(json_object *report, const char *name, const char *value);
 void report_number(json_object *report, const char *name, uint64_t value);
 void report_bool(json_object *report, const char *name, bool value);

@@ -98,7 +98,7 @@ void scan_all(struct scan *s)
 	progress_break();
 	if (history->reached < s->size) {
 		history_save(history);
-		die("stopped at byte %" PRIu64 ": gemcrypt-volume scrub --resume goes on from there",
+		die("stopped at byte %" PRIu64 ": gemcrypt-volume scrub --resume goes on",
 		    history->reached);
 	}
 }

@@ -35,7 +35,8 @@ def test_the_timer_finds_damage_and_mail_names_the_file():
             until grep -q "scrub failed" /run/mail; do sleep 1; done
             health
             cat /run/mail
-            systemctl show gemcrypt-scrub -p IOSchedulingClass -p ExecMainStatus""", work / "plain", {
+            systemctl show gemcrypt-scrub -p IOSchedulingClass -p ExecMainStatus
+            """, work / "plain", {
             "etc/crypttab": "", "etc/gemcrypttab": "data /dev/vdb /etc/my.key\n",
             "etc/my.key": "stored", "etc/fstab": "/dev/mapper/data /srv ext4 ro 0 0\n",
             "etc/default/gemcrypt-scrub": "SCRUB_OPTIONS=--limit=50M\n",

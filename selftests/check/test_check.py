@@ -540,7 +540,8 @@ def test_fstab(debian):
 
 def test_a_headless_line_in_the_initramfs(debian):
     sealed = header(debian, "a", "aes-kcxaes-random", "aead")
-    debian.write({"etc/gemcrypttab": f"a {sealed} /etc/a.key initramfs,headless\n", "etc/a.key": "k"})
+    debian.write({"etc/gemcrypttab": f"a {sealed} /etc/a.key initramfs,headless\n",
+                  "etc/a.key": "k"})
     debian.run("update-initramfs -u")
     expect(debian, "volume a is headless, but /boot/initrd.* does not have its key, /etc/a.key")
     do(debian, "in_image cp /etc/a.key etc")

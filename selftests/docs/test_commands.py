@@ -22,6 +22,7 @@ def test_help_version_and_man_page_agree(page):
     version = (CHECKOUT / "VERSION").read_text()
     assert output(volumes.tools() / name, "--version").stdout == f"{name} {version}"
     options = set(re.findall(r"--[a-z-]+", output(volumes.tools() / name, "--help").stdout))
+    assert output(volumes.tools() / name, "-h").stdout.startswith(f"Usage: {name} ")
     manual = output(tool("man"), "--warnings", "--nh", "-E", "ascii", page)
     assert manual.stderr == ""
     assert len(options) >= 3

@@ -15,7 +15,7 @@ from volume.inputs import DATA, KEY, PASSPHRASE
 HEADINGS = {
     "volume": ("Making a volume", "Closing it", "Passphrases and the header"),
     "upkeep": ("Start small on a large disk", "Finish a format", "Grow a volume", "Find damage",
-               "Find the file", "Erase the bad sectors", "A mirror that heals itself",
+               "Erase the bad sectors", "A mirror that heals itself",
                "Repair a volume that does not open", "Undo a repair"),
     "automation": ("Prometheus",),
     "reencrypt": ("Change the key", "Move a mounted volume"),

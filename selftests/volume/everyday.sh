@@ -216,7 +216,7 @@ containers() {
 	defer rm /run/udev/control
 	defer dmsetup --noudevsync remove_all
 	for name in one two; do
-		truncate -s 3M $name
+		truncate -s 3M "$name"
 		timeout 300 unshare --ipc --pid --fork --mount-proc sh -ec "
 			$VOLUME format -q ${CHEAP[*]} ${KEY_FILE[*]} --offset 2048 --device-size 64K $name
 			$VOLUME open ${KEY_FILE[*]} $name $name
@@ -225,8 +225,8 @@ containers() {
 	done
 	wait
 	for name in one two; do
-		test -e $name.done
-		equal "$(blockdev --getsize64 /dev/mapper/$name)" 131072
+		test -e "$name.done"
+		equal "$(blockdev --getsize64 "/dev/mapper/$name")" 131072
 	done
 }
 

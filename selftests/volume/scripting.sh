@@ -40,7 +40,7 @@ describing() {
 	defer losetup --detach "$other"
 	cryptsetup open "${KEY_FILE[@]}" wide wide
 	# None of our business, and libdevmapper dislikes it
-	dmsetup --manglename none create odd --uuid 'CRYPT-LUKS2-an odd$one' --table "0 8 error"
+	dmsetup --manglename none create odd --uuid 'CRYPT-LUKS2-an odd*one' --table "0 8 error"
 	defer dmsetup --manglename none remove odd
 	has 'map([.name, .health]) | sort == [["data", "good"], ["wide", null]]' volume list
 	says "^NAME +HEALTH .*data +good +$UUID +$DEV +aes-kcxaes-random +a\"..." volume list

@@ -244,5 +244,5 @@ def test_the_golden_half_done_volume(folder):
 
 
 def test_under_the_kernel(run):
-    others = " ".join(str(cryptsetup.stock(release) / "cryptsetup") for release in cryptsetup.SUITES)
+    others = " ".join(str(cryptsetup.stock(each) / "cryptsetup") for each in cryptsetup.SUITES)
     run("user-mode", f"./reencrypt.sh {others} {cryptsetup.patched()}")

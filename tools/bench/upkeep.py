@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Time gemcrypt-volume's format, resize and scrub beside dd."""
+"""Time gemcrypt-volume's format, resize, scrub and reencrypt beside dd, and its list."""
 
 import re
 import shlex
@@ -16,6 +16,7 @@ from . import results
 MEBIBYTES = 2048
 WITH_TAGS = MEBIBYTES * (4096 + 72) // 4096 // 4 * 4
 ROUNDS = 7
+VOLUMES = 200
 
 PRELUDE = f"""
     head -c 32 /dev/urandom >key
@@ -24,6 +25,9 @@ PRELUDE = f"""
         volume format -d key --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --offset 8192 "$@" 2>&1
     }}
     fill() {{ dd if=/dev/zero bs=4M count={WITH_TAGS // 4} conv=fsync status=none "$@"; }}
+    rewrite() {{
+        dd bs=4M skip=6 seek=6 count={WITH_TAGS // 4} conv=notrunc,fsync status=none "$@"
+    }}
     timed() {{
         local start=$(date +%s%N)
         "${{@:2}}" >/dev/null
@@ -49,7 +53,16 @@ ON_A_RAM_DISK = f"""
         timed format format --device-size {MEBIBYTES}M /dev/ram0
         grow resize-used
         volume close data
-    done"""
+        timed rewrite rewrite if=/dev/ram0 of=/dev/ram0 iflag=direct oflag=direct
+        timed reencrypt volume reencrypt -d key /dev/ram0
+    done
+    mkdir many
+    for name in $(seq {VOLUMES}); do
+        truncate -s 5M many/$name
+        format --device-size 64K many/$name >/dev/null
+        volume open -d key many/$name $name
+    done
+    for round in $(seq {ROUNDS}); do timed list volume list --json; done"""
 
 # At native speed, and with every CPU.  Both commands write over blocks that exist.
 ON_A_FILE = f"""
@@ -57,16 +70,23 @@ ON_A_FILE = f"""
     for round in $(seq {ROUNDS}); do
         timed write-$0 fill of=image conv=notrunc
         timed format-$0 format --device-size {MEBIBYTES}M image
+        timed rewrite-$0 rewrite if=image of=image
+        timed reencrypt-$0 volume reencrypt -d key image
     done
     for size in {MEBIBYTES // 16} {MEBIBYTES}; do
         under="env time -f %M -o peak" format --device-size ${{size}}M image
         echo "A format of $size MiB takes $(($(cat peak) >> 10)) MiB of memory."
+        under="env time -f %M -o peak" volume reencrypt -d key image
+        echo "A reencryption of $size MiB takes $(($(cat peak) >> 10)) MiB of memory."
     done"""
 
 ROWS = {"format-disk": ("format, file on disk", "write-disk"),
         "format-ram": ("format, file in RAM", "write-ram"), "format": ("format, guest", "write"),
         "resize-blank": ("resize, guest, blank", "write"),
-        "resize-used": ("resize, guest, used", "write"), "scrub": ("scrub, guest", "read")}
+        "resize-used": ("resize, guest, used", "write"), "scrub": ("scrub, guest", "read"),
+        "reencrypt-disk": ("reencrypt, on disk", "rewrite-disk"),
+        "reencrypt-ram": ("reencrypt, in RAM", "rewrite-ram"),
+        "reencrypt": ("reencrypt, guest", "rewrite")}
 
 
 def main() -> None:
@@ -78,7 +98,7 @@ def main() -> None:
                          for name, place in (("disk", disk), ("ram", Path(ram))))
         output += uml.run(
             kernel, "cd /tmp" + PRELUDE + ON_A_RAM_DISK,
-            cmdline=f"mem={MEBIBYTES + 1024}M brd.rd_nr=1 brd.rd_size={MEBIBYTES + 96 << 10}",
+            cmdline=f"mem={MEBIBYTES + 2048}M brd.rd_nr=1 brd.rd_size={MEBIBYTES + 96 << 10}",
         ).output
 
     def times(name: str) -> list[int]:
@@ -92,7 +112,8 @@ def main() -> None:
         ratios = [theirs / ours for theirs, ours in zip(times(peer), times(name), strict=True)]
         print(f"{title:20}{speed(name):8.0f}{speed(peer):8.0f}{statistics.median(ratios):8.2f}"
               f"  {min(ratios):.2f} to {max(ratios):.2f}")
-    print(*re.findall(r"A format.*", output)[:2], sep="\n")
+    print(*re.findall(r"A (?:format|reencryption).*", output)[:4], sep="\n")
+    print(f"A list of {VOLUMES} open volumes takes {statistics.median(times('list')) / 1e9:.2f} s.")
 
 
 if __name__ == "__main__":
