@@ -74,7 +74,7 @@ finds_the_file() {
 	close
 	spoil "$block"
 	open
-	BYTE=$(volume scrub data | cut -d ' ' -f 2 || true) says "/photos/cat.jpg" manual "Find the file"
+	fails 6 "hold part of /photos/cat.jpg" volume scrub data
 }
 
 # lost_superblock RECORD OPTION...
