@@ -294,17 +294,21 @@ compression() {
 
 	kernel=$(uname -r)
 	module=$(modinfo -n gemcrypt)
-	modprobe -r gemcrypt
+	modprobe gemcrypt	# for what it depends on
+	rmmod gemcrypt
+	# depmod takes long over all the kernel's modules.
+	cp -a "/lib/modules/$kernel" modules
+	rm modules/kernel
+	mount --bind modules "/lib/modules/$kernel"
+	defer umount "/lib/modules/$kernel"
 	mkdir -p /boot
 	cp /share/config "/boot/config-$kernel"
 	touch "/boot/vmlinuz-$kernel"
-	defer depmod
 	defer rm -r /boot
-	defer xz -d "$module.xz"
 	xz --check=crc64 "$module"
 	depmod
 	modprobe gemcrypt
-	modprobe -r gemcrypt
+	rmmod gemcrypt
 	run_check
 	never_says "cannot decompress"
 
@@ -314,7 +318,7 @@ compression() {
 	says "^PROBLEM .*the kernel cannot decompress $module.xz"
 	eval "$(grep -o 'xz -d .*\.ko &&' report) true"
 	modprobe gemcrypt
-	modprobe -r gemcrypt
+	rmmod gemcrypt
 	run_check
 	never_says "cannot decompress"
 }

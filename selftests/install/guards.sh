@@ -323,7 +323,12 @@ running_system() {
 }
 
 running_system_by_cryptsetup() {
-	cryptsetup open --key-file "$VOLUMES/passphrase" "$HOME_DISK" system
+	local UUID
+
+	disk wide.img
+	dd if="$VOLUMES/daryainoor-512" of="$DISK" status=none
+	UUID=$(cryptsetup luksUUID "$DISK")
+	cryptsetup open --key-file "$VOLUMES/passphrase" "$DISK" system
 	defer cryptsetup close --deferred system
 	mke2fs -qF /dev/mapper/system
 	as_usr /dev/mapper/system

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# What scripts and monitoring systems use.  The host puts ansible-playbook, jq and promtool in PATH.
+# What scripts and monitoring systems use.  The host puts ansible-playbook and jq in PATH.
 
 # shellcheck source=selftests/volume/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -160,10 +160,9 @@ naming_files() {
 	fails 6 "bad tag.*hold part of /link" volume scrub data
 	has '.damage[0].files | sort == ["/a/odd\n\ufffd", "/link"]' volume scrub data
 
-	TEXTFILES=. manual Prometheus
-	promtool check metrics <gemcrypt.prom
+	TEXTFILES=/share manual Prometheus
 	says "gemcrypt_damaged.uuid=.*device=\"$DEV\". 1.*_failed_reads.uuid.*_seconds.uuid" \
-		cat gemcrypt.prom
+		cat /share/gemcrypt.prom
 }
 
 playbook() {

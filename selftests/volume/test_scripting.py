@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """gemcrypt-volume with nobody watching: under scripts, agents and monitoring systems."""
 
-from lab import cache, docs
+from lab import cache, docs, host
 from lab.apt import Apt
 from shared import volumes
 
@@ -20,6 +20,7 @@ def test_scripting(run, tmp_path):
         mkdir -p /usr/lib/python3/dist-packages
         echo '{top}/lib/python3/dist-packages' >/usr/lib/python3/dist-packages/ansible.pth
         PATH=$PATH:'{top}/bin' LD_LIBRARY_PATH='{top}/lib/x86_64-linux-gnu' ./scripting.sh""")
+    host.run(["sh", "-c", '"$0" check metrics <gemcrypt.prom', top / "bin/promtool"], tmp_path)
 
 
 def test_unlocking(run, tmp_path):
