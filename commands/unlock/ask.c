@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "unlock/ask.h"
@@ -99,6 +100,17 @@ static pid_t prompt_start(const struct question *question, const char *name, boo
 	return child;
 }
 
+/* Debian's askpass blocks every signal that it can, and so gets no chance to restore the echo. */
+static void withdraw(pid_t child, struct pollfd *output, const struct termios *terminal)
+{
+	kill(child, SIGTERM);
+	if (poll(output, 1, 1000) > 0)
+		return;
+	kill(child, SIGKILL);
+	if (terminal)
+		tcsetattr(STDIN_FILENO, TCSANOW, terminal);
+}
+
 /*
  * Ask once. Return @typed's data, with the answer. Or else withdraw the question, and return
  * what another volume was told meanwhile, or NULL if the question has become moot.
@@ -106,6 +118,8 @@ static pid_t prompt_start(const struct question *question, const char *name, boo
 static const char *prompt(const struct attempt *attempt, const struct question *question,
 			  struct answers *tried, struct answers *typed)
 {
+	struct termios terminal;
+	bool on_terminal = !tcgetattr(STDIN_FILENO, &terminal);
 	struct pollfd output = { .events = POLLIN };
 	pid_t child = prompt_start(question, attempt->name, typed->size, &output.fd);
 	const char *cached = NULL;
@@ -118,10 +132,10 @@ static const char *prompt(const struct attempt *attempt, const struct question *
 		withdrawn = cached || attempt_is_moot(attempt);
 	}
 	if (withdrawn)
-		kill(child, SIGTERM);
+		withdraw(child, &output, on_terminal ? &terminal : NULL);
 	typed->size = 0;
-	while ((size = read(output.fd, typed->data + typed->size,
-			    sizeof(typed->data) - 1 - typed->size)) > 0)
+	while (!withdrawn && (size = read(output.fd, typed->data + typed->size,
+					  sizeof(typed->data) - 1 - typed->size)) > 0)
 		typed->size += size;
 	typed->data[typed->size] = '\0';
 	close(output.fd);

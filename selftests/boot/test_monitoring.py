@@ -45,7 +45,8 @@ def test_the_timer_finds_damage_and_mail_names_the_file():
             "usr/bin/mail": '#!/bin/sh\nsaid=$(cat)\nprintf "%s\\n" "$*" "$said" >>/run/mail\n'})
         screen = boot.directly(
             debian, debian.kernels[0], disk, f"root=/dev/vda cryptopts= {boot.UNDER_SYSTEMD}",
-            disks=[shutil.copy(sealed_root.formatted() / "keyed", work)], passphrases=[])
+            disks=[shutil.copy(sealed_root.formatted() / "keyed", work / "b")],
+            passphrases=[])
 
     sound, failed, scrubbed = map(json.loads, re.findall(r"^JSON (.*)", screen, re.MULTILINE))
     assert (sound["health"], sound["failures"]) == ("good", 0)

@@ -14,6 +14,7 @@ export GEMCRYPT_ASKPASS=$WORK/askpass
 cat >askpass <<'END'
 #!/bin/bash
 echo "$1" >>prompts
+trap '' TERM	# as Debian's askpass does
 read -r answer <answers || exec sleep 300
 sed -i 1d answers
 printf %s "$answer"
