@@ -351,7 +351,7 @@ class Run:
         self.half_done = "requirements" in after["config"]
         require(not self.half_done or status, "reencrypt exited with 0 before it had finished")
         if after["digests"] != before:
-            self.headers, self.most, self.in_journal = [], self.size, set()
+            self.headers, self.in_journal = [], set()
             self.damaged = self.repair_was_stopped = False
         if not self.half_done and not self.headers:
             self.back_up_header()
