@@ -278,6 +278,7 @@ bool mapping_find(struct mapping *map, const char *name, dev_t number)
 		map->readonly = info.read_only;
 		map->suspended = info.suspended;
 		map->in_use = info.open_count;
+		map->closing = info.deferred_remove;
 		map->has_next_table = info.inactive_table;
 	}
 	dm_task_destroy(task);

@@ -22,6 +22,7 @@ struct mapping {
 	dev_t number;
 	uint64_t size;
 	bool readonly, suspended, in_use, has_next_table;
+	bool closing;		/* by close --deferred */
 };
 
 const char *mapping_uuid(const char *luks_uuid, const char *type, const char *name);

@@ -45,7 +45,7 @@ enum status action_close(const struct options *opt)
 			if (reload_is_unfinished(&active))
 				reload_tags(&active, NULL);
 		}
-		/* The volume holds this one open. First, or a kill could leave it behind. */
+		/* This goes first, so that a kill cannot leave it. The volume keeps it open. */
 		if (opt->deferred)
 			remove_tags(tags_name, true);
 		remove_or_die(opt->name, opt->deferred);

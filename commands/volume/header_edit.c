@@ -117,14 +117,17 @@ void header_record_or_die(struct luks *luks, uint64_t size, uint64_t filled)
 void header_store_flags(const struct luks *luks, uint32_t flags)
 {
 	struct header header;
-	uint32_t stored;
+	uint32_t before, stored;
 
 	if (!load_anew(&header, luks) ||
+	    crypt_persistent_flags_get(header.cd, CRYPT_FLAGS_ACTIVATION, &before) ||
 	    crypt_persistent_flags_set(header.cd, CRYPT_FLAGS_ACTIVATION, flags) ||
 	    crypt_persistent_flags_get(header.cd, CRYPT_FLAGS_ACTIVATION, &stored))
 		die("cannot store the options in %s", luks->header.path);
-	if (stored != flags)
+	if (stored != flags) {
+		crypt_persistent_flags_set(header.cd, CRYPT_FLAGS_ACTIVATION, before);
 		die("--perf-high_priority cannot be stored, as that needs libcryptsetup 2.8");
+	}
 	header_free(&header);
 }
 

@@ -85,9 +85,8 @@ static uint32_t choose_flags(const struct luks *luks, const struct options *opt)
 {
 	uint32_t flags = 0;
 
-	if (opt->persistent)
-		header_store_flags(luks, opt->flags);
-	crypt_persistent_flags_get(luks->header.cd, CRYPT_FLAGS_ACTIVATION, &flags);
+	if (!opt->persistent)
+		crypt_persistent_flags_get(luks->header.cd, CRYPT_FLAGS_ACTIVATION, &flags);
 	flags = (flags & STORED_FLAGS) | opt->flags;
 	if (opt->readonly)
 		return flags | CRYPT_ACTIVATE_READONLY;
@@ -165,6 +164,8 @@ static bool is_open_already(const struct options *opt)
 		return false;
 	if (crypt.suspended || active.tags.suspended)
 		errx(STATUS_BUSY, "%s is open, but suspended", opt->name);
+	if (crypt.closing)
+		errx(STATUS_BUSY, "%s is open, but closes once it is not in use", opt->name);
 	if (crypt.readonly && !opt->readonly)
 		errx(STATUS_BUSY, "%s is open, but read-only", opt->name);
 	if (!crypt.readonly && opt->readonly)
@@ -250,6 +251,8 @@ enum status action_open(const struct options *opt)
 	activate(&luks, opt->name, flags, size);
 	luks_forget_key(&luks);
 	require_life(&luks, opt->name, size);
+	if (opt->persistent)
+		header_store_flags(&luks, opt->flags);
 	if (signals_are_waiting())
 		die("interrupted");
 	mappings_keep();

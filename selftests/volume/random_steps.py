@@ -56,6 +56,8 @@ class Run:
         self.loss_is_owed = False  # a repair found one, but was stopped before it could exit
         self.repair_was_stopped = self.may_die = False
         self.headers = []
+        # With both, nothing can show that a damaged entry names the wrong sector.
+        self.renumbered = self.stamp_is_lost = False
         self.headers_are_stale = self.half_done = False
         self.fault = []  # what the next command runs under
 
@@ -134,7 +136,8 @@ class Run:
         named = self.named(output, "the last write is lost|the journal has other data")
         return {sector: self.history.get(sector, set()) | {0, FAILS}
                 for sector, allowed in self.allowed.items()
-                if status and (sector in named or "to unknown sectors" in output)
+                if status and (sector in named or "to unknown sectors" in output
+                               or named and self.renumbered and self.stamp_is_lost)
                 and (sector in self.in_journal or FAILS in allowed)}
 
     def compare(self, found, excuses):
@@ -331,6 +334,7 @@ class Run:
         self.loss_is_owed = not finished and (self.loss_is_owed or "may have been lost" in output)
         if finished:
             self.in_journal = set()
+            self.renumbered = self.stamp_is_lost = False
 
     def reencrypt(self):
         """Whatever stops it, rescue reads all that it did, and a second run finishes it."""
@@ -415,6 +419,8 @@ class Run:
         start = self.random.choice(used or starts)
         kind = self.random.choice(["number", "list", "data", "zero list", "zero data", "zero all"])
         self.log.append(f"  {kind} of the section at {start}")
+        self.renumbered |= kind in ("number", "list")
+        self.stamp_is_lost |= kind in ("data", "zero data")
         if kind.startswith("zero"):
             os.pwrite(self.file, bytes(section_size if kind == "zero all" else 512),
                       start + 4096 * (kind == "zero data"))

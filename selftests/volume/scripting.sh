@@ -80,12 +80,15 @@ as_cryptsetup_does() {
 	has '.flags == ["same_cpu_crypt"]' volume status data
 	close
 	fails 1 "needs libcryptsetup 2.8" open --persistent --perf-high_priority
+	nothing_mapped
+	says "same-cpu-crypt" cryptsetup luksDump "$DEV"
 	open --persistent
 	has '.flags == []' volume status data
 
 	exec 5</dev/mapper/data
 	volume close --deferred data
 	equal "$(dmsetup ls | wc -l)" 2
+	fails 5 "closes once it is not in use" open --if-closed
 	exec 5<&-
 	timeout 60 sh -c 'while [ -e /sys/block/dm-0 ]; do sleep 0.1; done'
 	nothing_mapped
