@@ -28,8 +28,8 @@ def program(name: str, flavour: str = "plain") -> Path:
         kbuild.copy_sources(out)
         run(["cp", "-R", "--parents", *PARTS, out], CHECKOUT)
 
-    inputs = [compiler, flags, *kbuild.sources(), *(CHECKOUT / part for part in PARTS)]
-    tree = cache.fixture(f"native-{flavour}", inputs, copy)
+    files = [*kbuild.sources(), *(CHECKOUT / part for part in PARTS)]
+    tree = cache.fixture(f"native-{flavour}", [compiler, flags, *files], copy)
     with cache.lock(f"native-{flavour}-make"):
         run(["make", JOBS, "-f", "mk/native.mk", f"build/native/{name}",
              f"NATIVE_CC={tool(compiler)}", f"NATIVE_FLAGS={flags}", "MODULE_SOURCES="
