@@ -38,10 +38,17 @@ verifies() {
 		--iodepth=8 --rw=randwrite --bsrange="$1-64k" --verify=crc32c --verify_state_save=0
 }
 
+# The host reads 4096-byte sectors, but cryptsetup 2.6 would give this volume smaller ones.
+with_large_sectors() (
+	# shellcheck disable=SC2317 # the manual calls it
+	cryptsetup() { typing "$CRYPTSETUP" "$@" --sector-size 4096; }
+	manual "$1"
+)
+
 # The data goes in before the keys change, and the host reads it afterwards.
 holds_data() {
 	new_device 6
-	manual "${FORMAT[$1]}"
+	with_large_sectors "${FORMAT[$1]}"
 	cryptsetup open "$DEV" vault
 	verifies 4k
 	dd if=/share/random of=/dev/mapper/vault bs=64K oflag=direct conv=fsync
