@@ -3,12 +3,13 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "unlock/ask.h"
 #include "unlock/keyring.h"
+#include "util/spawn.h"
 
 #define CACHE_SECONDS	150	/* as systemd's */
 #define POLL_MS		100
@@ -80,27 +81,34 @@ static const char *cache_next(const char *name, struct answers *tried)
 }
 
 /* Start a program that asks, and that writes the bare answer to *@output. */
-static pid_t prompt_start(const struct question *question, const char *name, int *output)
+static pid_t prompt_start(const struct question *question, const char *name, bool again,
+			  int *output)
 {
-	char *prompt = text("Please enter %s for disk %s:", question->what, name);
+	/* An agent far away shows nothing of ours but the question. */
+	char *prompt = text(again ? "That was wrong. Please enter %s for disk %s:" :
+				    "Please enter %s for disk %s:", question->what, name);
 	char *const askpass[] = { getenv("GEMCRYPT_ASKPASS"), text("%s ", prompt), NULL };
 	char *const systemd[] = {
 		"systemd-ask-password", "--no-tty", "--timeout=0", "-n", "--icon=drive-harddisk",
 		text("--id=%s", question->id), prompt, NULL
 	};
 	char *const *argv = askpass[0] ? askpass : systemd;
-	posix_spawn_file_actions_t actions;
-	int ends[2];
-	pid_t child;
+	pid_t child = spawn_reading(argv, false, output);
 
-	if (pipe2(ends, O_CLOEXEC) || posix_spawn_file_actions_init(&actions) ||
-	    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO) ||
-	    posix_spawnp(&child, argv[0], &actions, NULL, argv, environ))
+	if (!child)
 		die("cannot run %s", argv[0]);
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
-	*output = ends[0];
 	return child;
+}
+
+/* Debian's askpass blocks every signal that it can, and so gets no chance to restore the echo. */
+static void withdraw(pid_t child, struct pollfd *output, const struct termios *terminal)
+{
+	kill(child, SIGTERM);
+	if (poll(output, 1, 1000) > 0)
+		return;
+	kill(child, SIGKILL);
+	if (terminal)
+		tcsetattr(STDIN_FILENO, TCSANOW, terminal);
 }
 
 /*
@@ -110,8 +118,10 @@ static pid_t prompt_start(const struct question *question, const char *name, int
 static const char *prompt(const struct attempt *attempt, const struct question *question,
 			  struct answers *tried, struct answers *typed)
 {
+	struct termios terminal;
+	bool on_terminal = !tcgetattr(STDIN_FILENO, &terminal);
 	struct pollfd output = { .events = POLLIN };
-	pid_t child = prompt_start(question, attempt->name, &output.fd);
+	pid_t child = prompt_start(question, attempt->name, typed->size, &output.fd);
 	const char *cached = NULL;
 	bool withdrawn = false;
 	ssize_t size;
@@ -122,10 +132,10 @@ static const char *prompt(const struct attempt *attempt, const struct question *
 		withdrawn = cached || attempt_is_moot(attempt);
 	}
 	if (withdrawn)
-		kill(child, SIGTERM);
+		withdraw(child, &output, on_terminal ? &terminal : NULL);
 	typed->size = 0;
-	while ((size = read(output.fd, typed->data + typed->size,
-			    sizeof(typed->data) - 1 - typed->size)) > 0)
+	while (!withdrawn && (size = read(output.fd, typed->data + typed->size,
+					  sizeof(typed->data) - 1 - typed->size)) > 0)
 		typed->size += size;
 	typed->data[typed->size] = '\0';
 	close(output.fd);

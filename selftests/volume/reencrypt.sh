@@ -14,12 +14,14 @@ from_manual() {
 	open
 	fails 5 "in use" reencrypt
 	close
-	PATH=${VOLUME%/*}:$PATH manual "Change the key" < <(cat /share/passphrase; printf '\nYES\n')
+	printf typed >typed
+	cryptsetup luksChangeKey "${CHEAP[@]}" "${KEY_FILE[@]}" "$DEV" typed
+	PATH=${VOLUME%/*}:$PATH manual "Change the key" <<<$'typed\nYES'
 	fails 4 "does not fit" open --header old.header
-	open
+	open --key-file typed
 	whole
 	close
-	open --header new.header
+	open --key-file typed --header new.header
 	whole
 }
 
@@ -75,12 +77,12 @@ a_dying_disk() {
 others_keep_out() {
 	local program
 
-	new_device 2
+	new_device 3
 	xz -dc "$SELFTESTS/golden/reencrypt/half_done.img.xz" >half-done
 	dd if=half-done of="$DEV" status=none
 	for program; do
 		unchanged refused "[Uu]nmet LUKS2 requirements" "$program" open "$DEV" data <<<golden
-		unchanged refused "[Uu]nmet LUKS2 requirements" "$program" luksKillSlot -q "$DEV" 0
+		unchanged refused "[Uu]nmet LUKS2 requirements" "$program" config --label mine "$DEV"
 	done
 	nothing_mapped
 }
