@@ -45,9 +45,10 @@ def test_format_writes_what_the_model_does(folder, name, size):
 @pytest.mark.quick
 def test_format_as_the_root_of_an_empty_container(folder):
     os.truncate(folder.image, 2 << 20)
-    container = [tool("bwrap"), "--unshare-all", "--uid", "0", "--ro-bind", "/", "/", "--dev",
-                 "/dev", "--proc", "/proc", "--tmpfs", "/sys", "--tmpfs", "/run", "--bind",
-                 folder.path, folder.path]
+    # A new /proc cannot be mounted where the tests themselves run in a container.
+    container = [tool("bwrap"), "--unshare-user", "--unshare-ipc", "--unshare-net", "--uid", "0",
+                 "--ro-bind", "/", "/", "--dev", "/dev", "--tmpfs", "/sys", "--tmpfs", "/run",
+                 "--bind", folder.path, folder.path]
     errors = folder.run(f"{FORMAT} image", prefix=container).stderr
     assert all(b"keyslots area" in line for line in errors.splitlines()), errors
     folder.run("gemcrypt-rescue --key-file key --verify image")
