@@ -109,7 +109,8 @@ def test_mending_the_root(builder, work):
     passphrase = volumes.PASSPHRASE.decode()
     answers = [""] * (builder == "dracut") + [typed, passphrase, "YES", passphrase, "YES"]
     screen = boot.converse(
-        boot.machine(debian, release, disk, f"root=/dev/mapper/root {arguments}", keep=True),
+        # With a value for panic=, initramfs-tools starts no shell.
+        boot.machine(debian, release, disk, f"root=/dev/mapper/root panic= {arguments}", keep=True),
         re.compile(r"\(initramfs\) |Press Enter|:/\S*# |Enter passphrase|Type YES"),
         [f"{answer}\n".encode() for answer in answers], until="Restarting system")
     assert "has a damaged journal" in screen and "erased 4096 bytes" in screen, screen
