@@ -93,7 +93,7 @@ def test_mending_the_root(builder, work):
     rebuild = "dracut --force /boot/initrd.img-*" if builder == "dracut" else "update-initramfs -u"
     disk = sealed_root.kcxaes_disk(boot.plain_disk(debian, f"""
         findmnt -no SOURCE /
-        dd if=/dev/mapper/root bs=1M skip=400 iflag=direct of=/dev/null
+        dd if=/dev/mapper/root bs=1M skip=380 iflag=direct of=/dev/null
         rm /etc/gemcrypttab
         cp /boot/initrd.img-* /tmp/old
         ! {rebuild} || exit
