@@ -55,7 +55,9 @@ static void take_option(struct command_line *line, struct key_options *key, cons
 	for (const struct translation *each = translations; each->pattern; each++) {
 		if (!matches(option, each->pattern))
 			continue;
-		if (each->name && (key->file.path || !matches(option, "keyfile-*")))
+		if (each->name && !key->file.path && matches(option, "keyfile-*"))
+			warnx("ignoring the option '%s', as the line has no key file", option);
+		else if (each->name)
 			option_set(line, option_named(line, each->name), value);
 		return;
 	}

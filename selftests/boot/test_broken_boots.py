@@ -26,6 +26,8 @@ CASES = {
     "nofail": ("keyed UUID=1234 /etc/my.key nofail", MOUNT, "its volume keyed has nofail"),
     "damaged": ("keyed /dev/vdc /etc/my.key", MOUNT, "/dev/vdc: it has a damaged journal"),
 }
+# The sandbox's settings for dracut name this path.
+REAL_DMSETUP = {"usr/bin/dmsetup": '#!/bin/sh\nexec /usr/sbin/dmsetup "$@"\n'}
 
 
 @pytest.fixture
@@ -97,7 +99,7 @@ def test_mending_the_root(builder, work):
         rm /etc/gemcrypttab
         cp /boot/initrd.img-* /tmp/old
         ! {rebuild} || exit
-        cmp /boot/initrd.img-* /tmp/old""", work / "plain"), work / "root")
+        cmp /boot/initrd.img-* /tmp/old""", work / "plain", REAL_DMSETUP), work / "root")
     damage_journal(disk)
     zero(disk, disk.stat().st_size - (1 << 20))
 

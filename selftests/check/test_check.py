@@ -488,6 +488,7 @@ BAD_LINES = {
     "a*b /srv/data": r"'a\*b' is no valid name",
     "one /srv/data": "line .*: one is named twice",
     "short vdb": "line .*: the device must be an absolute path",
+    "part /srv/data none keyfile-size=9": "part: ignoring the option .*has no key file",
     "lost UUID=1234": "lost: the boot would wait for UUID=1234",
     "both /srv/data": "both is in both",
 }
