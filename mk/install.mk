@@ -46,8 +46,9 @@ COMPLETIONS = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 
 stage-completion:
 	install -D -m 644 packaging/bash/completion.sh $(COMPLETIONS)/gemcrypt-check
-	ln -sf gemcrypt-check $(COMPLETIONS)/gemcrypt-rescue
-	ln -sf gemcrypt-check $(COMPLETIONS)/gemcrypt-volume
+	for name in $(filter-out $(LEFT_OUT),rescue volume); do \
+		ln -sf gemcrypt-check $(COMPLETIONS)/gemcrypt-$$name || exit; \
+	done
 
 # What runs gemcrypt-volume at boot, and every month
 stage-boot:
