@@ -315,7 +315,7 @@ compression() {
 	PATH=/share/kmod:$PATH
 	refused "" modprobe gemcrypt
 	run_check
-	says "^PROBLEM .*the kernel cannot decompress $module.xz"
+	says "^PROBLEM .*the kernel cannot decompress /.*/gemcrypt.ko.xz"
 	eval "$(grep -o 'xz -d .*\.ko &&' report) true"
 	modprobe gemcrypt
 	rmmod gemcrypt
