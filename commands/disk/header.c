@@ -15,7 +15,7 @@
 
 /* With these old libraries there is no gemcrypt-volume, and nothing else minds the label. */
 #if LIBCRYPTSETUP_MINOR < 5
-#define crypt_get_subsystem(cd)	NULL
+#define crypt_get_subsystem(cd)	((void)(cd), NULL)
 #endif
 
 /*

@@ -171,7 +171,9 @@ static json_object *next_word(void)
 
 	if (getdelim(&word, &room, '\0', stdin) <= 1)
 		return NULL;
-	return json_object_new_string(strcmp(word, "PROBLEM") ? utf8_clean(word, false) : "problem");
+	if (!strcmp(word, "PROBLEM"))
+		return json_object_new_string("problem");
+	return json_object_new_string(utf8_clean(word, false));
 }
 
 static void answer_findings(char **none)
