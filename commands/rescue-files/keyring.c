@@ -17,11 +17,14 @@ static const struct secret *given_secret(struct keyring *ring)
 
 	if (ring->given.data)
 		return &ring->given;
-	if (opt->master_key_file)
+	if (opt->master_key_file) {
 		ring->given = secret_from_file(opt->master_key_file, 0, 0);
-	else
-		ring->given = passphrase_read(&opt->key_file,
-					      text("Enter passphrase for %s", opt->path));
+	} else {
+		char *question = text("Enter passphrase for %s", opt->path);
+
+		ring->given = passphrase_read(&opt->key_file, question);
+		free(question);
+	}
 	return &ring->given;
 }
 
