@@ -33,6 +33,7 @@ GEMCRYPT_QUERY=$here/gemcrypt-query
 . commands/check/fscrypt.sh
 . commands/check/installed-kernels.sh
 . commands/check/root-and-resume.sh
+. commands/check/swap.sh
 
 usage() {
 	cat <<EOF
@@ -88,5 +89,6 @@ check_running_kernel
 check_af_alg
 check_installed_kernels
 check_root_and_resume
+check_swap
 ! $json || gemcrypt_query findings <"$work/findings" || exit 2
 exit $verdict

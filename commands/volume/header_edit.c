@@ -7,6 +7,13 @@
 #include "disk/fields.h"
 #include "volume/header_edit.h"
 
+/*
+ * dm-crypt allocates memory for each write's tags, and keeps none in reserve. A task that is
+ * swapping may take the kernel's last pages, but a workqueue may not. So with the workqueue, swap
+ * on an authenticated volume hangs the machine when memory runs out.
+ */
+#define SAFE_FOR_SWAP	CRYPT_ACTIVATE_NO_WRITE_WORKQUEUE
+
 static void set_pbkdf(struct crypt_device *cd, const struct options *opt)
 {
 	const struct crypt_pbkdf_type *defaults = opt->pbkdf ?
@@ -63,6 +70,7 @@ int header_create(const struct options *opt, struct luks *luks, uint64_t size)
 	if (crypt_set_data_offset(cd, size / SECTOR_SIZE) ||
 	    crypt_format(cd, CRYPT_LUKS2, "aes", "xts-plain64", opt->uuid, luks->key.data,
 			 luks->key.size, &params) ||
+	    crypt_persistent_flags_set(cd, CRYPT_FLAGS_ACTIVATION, SAFE_FOR_SWAP) ||
 	    record_write(&luks->vol.record, cd))
 		die("cannot make a header of %" PRIu64 " bytes", size);
 	luks->header.uuid = text("%s", crypt_get_uuid(cd));

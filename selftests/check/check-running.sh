@@ -214,6 +214,25 @@ swap_and_resume() {
 	never_says "dm-integrity \(tags16"
 }
 
+# The swap is a file, with a space in its name.
+authenticated_swap() {
+	local volume=(gemcrypt-volume -q --key-file "$VOLUMES/passphrase")
+
+	truncate -s 8M swapping
+	"${volume[@]}" format --offset 2048 --pbkdf pbkdf2 --pbkdf-force-iterations 1000 swapping
+	"${volume[@]}" open "${@:2}" swapping swapping
+	defer gemcrypt-volume close swapping
+	mkfs.ext4 -q /dev/mapper/swapping
+	mount --mkdir /dev/mapper/swapping mounted
+	defer umount mounted
+	head -c 1M /dev/zero >"mounted/swap 1"
+	mkswap "mounted/swap 1"
+	swapon "mounted/swap 1"
+	defer swapoff -a
+	run_check
+	"$1" "^PROBLEM  volume swapping holds swap"
+}
+
 headers() {
 	{ head -c 16K /dev/zero; tail -c +16385 "$VOLUMES/daryainoor-512"; } >damaged
 	cp damaged before
@@ -338,6 +357,8 @@ fi
 check "a missing module" module_missing
 check "AF_ALG restricted, and its fix" af_alg
 check "swap has no sectors to lose, and no place over dm-integrity" swap_and_resume
+check "a new authenticated volume is fit for swap" authenticated_swap never_says
+check "one that has dm-crypt's write workqueue is not" authenticated_swap says --persistent
 modprobe -r dm_integrity dm_crypt
 while read -r module line; do
 	check "modprobe agrees about '$line'" blocks "$line" "$module"

@@ -111,7 +111,8 @@ sectors_read() {
 	echo "${fields[2]}"
 }
 
-# Swap areas of equal priority are used in turn.
+# Swap areas of equal priority are used in turn.  The AEAD has the flag that gemcrypt-volume stores,
+# without which dm-crypt would deadlock.
 swap_under_pressure() {
 	local algorithm
 	local -A before
@@ -119,7 +120,11 @@ swap_under_pressure() {
 	defer close_volumes
 	defer swapoff -a
 	for algorithm in "${MOST_USED[@]}"; do
-		add_volume "$algorithm" 16384 4096
+		if [ "$algorithm" = kc-xaes ]; then
+			add_volume "$algorithm" 16384 4096 no_write_workqueue
+		else
+			add_volume "$algorithm" 16384 4096
+		fi
 		mkswap -q "$volume"
 		swapon -p 1 "$volume"
 		before[$volume]=$(sectors_read "$volume")

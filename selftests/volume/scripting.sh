@@ -28,9 +28,11 @@ describing() {
 	has "map([.name, .open, .device, .label, .health]) == [[null, false, \"$DEV\", $label, \"unknown\"]]" \
 		volume list
 	open --perf-no_read_workqueue --integrity-no-journal
-	says "UUID: +$UUID.  flags: +no_read_workqueue no_journal.  health: +good" volume status data
+	says "UUID: +$UUID.  flags: +no_read_workqueue no_write_workqueue no_journal.  health: +good" \
+		volume status data
 	has ".size == $(size) and .offset == 1048576 and .device == \"$DEV\" and .failures == 0 and
-		.flags == [\"no_read_workqueue\", \"no_journal\"] and .last_scrub == null" volume status data
+		.flags == [\"no_read_workqueue\", \"no_write_workqueue\", \"no_journal\"] and
+		.last_scrub == null" volume status data
 
 	truncate -s 3M wide foreign
 	cryptsetup luksFormat -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 foreign
@@ -73,6 +75,7 @@ as_cryptsetup_does() {
 	fails 2 "wrong passphrase" volume open --test-passphrase "$DEV" <<<wrong
 	nothing_mapped
 
+	says "Flags:[[:space:]]+no-write-workqueue" cryptsetup luksDump "$DEV"
 	open --persistent --perf-same_cpu_crypt
 	close
 	says "Flags:[[:space:]]+same-cpu-crypt" cryptsetup luksDump "$DEV"
