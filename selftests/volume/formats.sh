@@ -36,7 +36,7 @@ same_as_patched() {
 	new_device 4
 	"$PATCHED" luksFormat -q "${CHEAP[@]}" "${KEY_FILE[@]}" --offset 2048 --key-size 256 \
 		--cipher aes-kcxaes-random --integrity aead --sector-size 4096 "$@" "$DEV"
-	"$PATCHED" open "${KEY_FILE[@]}" "$@" "$DEV" data
+	"$PATCHED" open --persistent --perf-no_write_workqueue "${KEY_FILE[@]}" "$@" "$DEV" data
 	theirs=$(describe "$DEV" "$@")
 	store
 	volume close data
