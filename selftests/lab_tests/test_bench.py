@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bench import build, estimate, results
+from bench import build, dm, estimate, results
+from bench.dm_volumes import LOADS
 from lab import cache, docs
 from lab.host import CHECKOUT, LabError, impls_here, run
 from model import aead
@@ -53,17 +54,25 @@ def test_documented_commands():
 def test_documented_commands_for_dm_crypt():
     script = docs.commands("Documentation/benchmark.rst", "Running make bench-dm")
     output = run(["bash", "-euc", script], CHECKOUT,
-                 {"BENCH_FLAGS": "--rounds 1 --mebibytes 8 --against HEAD"})
-    assert re.search(r"^KC-XAES( +\d+\.\d\d / \d+\.\d\d){3}$", output, re.M)
+                 {"BENCH_FLAGS": "--rounds 1 --mebibytes 4 --against HEAD"})
+    ratios = r" +\d+\.\d\d ±0\.00 / \d+\.\d\d ±0\.00"
+    assert len(re.findall(rf"^KC-XAES +\d+ / \d+{ratios}{ratios}$", output, re.M)) == len(LOADS)
     # A peer that fell back on portable code would flatter us.
     [drivers] = re.findall(r"^Drivers: (.*)", output, re.M)
     assert re.fullmatch(rf"xts-aes-v?aes\S+ kohinoor-{impls_here()[-1]}\S+ \S+ "
                         r"hctr2\S*xctr-aes-v?aes\S+ adiantum\S+ aegis128-aesni \S+ \S+", drivers)
 
     timings = results.read(CHECKOUT / "build/bench-dm.tsv")
-    assert len({key.name for key in timings}) == 9 and len(timings) == 9 * 3 * 2 * 2
+    assert len({key.name for key in timings}) == 9 and len(timings) == 9 * 2 * len(LOADS)
     chart = ElementTree.parse(CHECKOUT / "build/speed-dm.svg")
-    assert f"KC-XAES ({impls_here()[-1]})" in [element.text for element in chart.iter()]
+    assert {f"KC-XAES ({impls_here()[-1]})", "write, scattered"} < {
+        element.text for element in chart.iter()}
+
+
+def test_a_ratio_compares_each_round_with_itself():
+    """The machine is slow in the second round, and the peer is lucky in the last."""
+    assert dm.ratio([10, 30, 10, 10, 10], [20, 60, 21, 19, 5]) == "2.00 ±0.05"
+    assert results.ratios([3, 0, 8], [1, 2, 4]) == [2, 3]
 
 
 def test_an_unknown_commit_is_explained(tmp_path):

@@ -28,11 +28,11 @@ def main() -> None:
     with cache.progress("building the benchmark"):
         program = build(Path("build/bench"), commit=options.against)
     with cache.progress("timing, and checking the output against the model"):
-        timings = results.measure([program], options.rounds, options.aad,
-                                  [*results.SIZES, 1 << 20], options.impl)
-    results.write(timings, CHECKOUT / "build/bench.tsv")
+        turns = results.measure([program], options.rounds, options.aad,
+                                [*results.SIZES, 1 << 20], options.impl)
+    results.write(results.best(turns), CHECKOUT / "build/bench.tsv")
 
-    print(results.cpu(), *report(timings), sep="\n")
+    print(results.cpu(), *report(turns), sep="\n")
 
 
 try:

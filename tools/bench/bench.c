@@ -2,10 +2,10 @@
 /*
  * Usage: bench IMPL ROUNDS AAD_SIZE SIZE...
  *
- * Time every subject, and print its name, implementation, direction, size, the
- * nanoseconds for one message, and a CRC-32 of the ciphertext for the model to
- * confirm.  Each round gives each subject one short turn, and the best turn
- * counts, so that all see the same conditions and interruptions drop out.
+ * Time every subject, and print its name, implementation, direction, size, a CRC-32
+ * of the ciphertext for the model to confirm, and each round's nanoseconds for one
+ * message, or 0 if it sat out.  Each round gives each subject one short turn, so
+ * that all see the same conditions.
  * IMPL is the widest back end to time, or "" for the widest that runs.
  */
 
@@ -166,6 +166,7 @@ static bool takes(const struct subject *s, unsigned int size, enum direction d)
 struct timing {
 	u8 *sealed;
 	double best[NR_DIRECTIONS];
+	double (*turns)[NR_DIRECTIONS];	/* for each round */
 };
 
 static void take_turns(const struct subject *s, struct timing *t, unsigned int round, u8 *out,
@@ -181,11 +182,27 @@ static void take_turns(const struct subject *s, struct timing *t, unsigned int r
 		if (!takes(s, size, d) ||
 		    (round > 1 && round % (1 + (int)(t->best[d] / TURN_NS / 4))))
 			continue;
-		t->best[d] = min(t->best[d], turn(s, out, from, size, d, t->best[d]));
+		t->turns[round][d] = turn(s, out, from, size, d, t->best[d]);
+		t->best[d] = min(t->best[d], t->turns[round][d]);
 		/* In the pool, an AEAD has other AAD: the end of the message before. */
 		if ((d < SEQUENCE || !s->tag_size) &&
 		    memcmp(out, expected, size + (d == ENCRYPT ? s->tag_size : 0)))
 			fail("%s on %s is wrong at %u bytes", s->name, s->impl, size);
+	}
+}
+
+static void print_turns(const struct subject *s, const struct timing *t, unsigned int size)
+{
+	u32 crc = crc32(t->sealed, size + s->tag_size);
+	unsigned int round, d;
+
+	for (d = 0; d < NR_DIRECTIONS; d++) {
+		if (!takes(s, size, d))
+			continue;
+		printf("%s %s %s %u %u", s->name, s->impl, directions[d], size, crc);
+		for (round = 0; round < rounds; round++)
+			printf(" %.1f", t->turns[round][d]);
+		putchar('\n');
 	}
 }
 
@@ -195,7 +212,7 @@ static void time_size(unsigned int size, ports_t *const *ports)
 	double limits[3] = { 1e18, 1e18, 1e18 };
 	u8 *plain = buffer(size), *out = buffer(size);
 	struct timing timings[MAX_SUBJECTS];
-	unsigned int i, round, d;
+	unsigned int i, round;
 	double start;
 
 	for (i = 0; i < size; i++)
@@ -204,6 +221,9 @@ static void time_size(unsigned int size, ports_t *const *ports)
 		memcpy(pool + i, plain, size);
 	for (i = 0; i < nr_subjects; i++) {
 		timings[i] = (struct timing){ buffer(size), { 1e18, 1e18, 1e18, 1e18 } };
+		timings[i].turns = calloc(rounds, sizeof(*timings[i].turns));
+		if (!timings[i].turns)
+			fail("out of memory");
 		if (takes(&subjects[i], size, ENCRYPT))
 			subjects[i].crypt(&subjects[i], timings[i].sealed, plain, size, false);
 	}
@@ -223,14 +243,11 @@ static void time_size(unsigned int size, ports_t *const *ports)
 
 	for (i = 0; i < nr_subjects; i++) {
 		const struct subject *s = &subjects[i];
-		u32 crc = crc32(timings[i].sealed, size + s->tag_size);
 
-		for (d = 0; d < NR_DIRECTIONS; d++)
-			if (takes(s, size, d))
-				printf("%s %s %s %u %.1f %u\n", s->name, s->impl, directions[d],
-				       size, timings[i].best[d], crc);
+		print_turns(s, &timings[i], size);
 		if (ports && i < 3)
-			printf("%s %s ports %u %.1f 0\n", s->name, s->impl, size, limits[i]);
+			printf("%s %s ports %u 0 %.1f\n", s->name, s->impl, size, limits[i]);
+		free(timings[i].turns);
 		free(timings[i].sealed - 4096);
 	}
 	free(plain - 4096);
@@ -289,9 +306,9 @@ static void time_the_rest(void)
 {
 	unsigned int i;
 
-	printf("cycle - - 0 %.4f 0\n", best_of(spend_cycles, 1 << 17) / (1 << 17));
+	printf("cycle - - 0 0 %.4f\n", best_of(spend_cycles, 1 << 17) / (1 << 17));
 	for (i = 0; subjects[i].setkey; i++)
-		printf("%s %s setkey 0 %.1f 0\n", subjects[i].name, subjects[i].impl,
+		printf("%s %s setkey 0 0 %.1f\n", subjects[i].name, subjects[i].impl,
 		       best_of(set_eight_keys, i) / 8);
 }
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Build the benchmark, with its peers' assembly straight from Debian's kernel sources."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from lab import cache, kernels
@@ -23,8 +24,10 @@ PEER_SOURCES = {
     ("arm64", "newest"): [*(f"lib/crypto/arm64/{name}" for name in ARM64_COMMON),
                           ARM64 + "ghash-ce-core"],
 }
-# Debian builds its kernels, and so the module, with the first two.
-AS_MODULE = "-fstack-protector-strong -ftrivial-auto-var-init=zero -DGEMCRYPT_KERNEL_HINTS"
+# Debian builds its kernels, and so the module, with the first two. With the third, a thread's
+# variable is as cheap as the kernel's per-CPU one.
+AS_MODULE = ("-fstack-protector-strong -ftrivial-auto-var-init=zero -ftls-model=initial-exec "
+             "-DGEMCRYPT_KERNEL_HINTS")
 HEADERS = ["linux/linkage.h", "linux/cfi_types.h", "linux/objtool.h", "asm/frame.h",
            "asm/assembler.h"]
 
@@ -58,14 +61,23 @@ def commit_label(commit: str) -> str:
         raise LabError(f"this clone has no commit called {commit}") from error
 
 
-def made_at(label: str, *arguments: str) -> Path:
-    """Return a tree of that commit, in which make has run with these arguments."""
+def made_at(label: str, *arguments: str, edits: Sequence[tuple[str, str, str]] = ()) -> Path:
+    """Return a tree of that commit, in which make has run with these arguments.
+
+    Each edit is a file, some text in it, and what replaces that text first.
+    """
     def make(tree: Path) -> None:
         run(["git", "archive", "-o", tree / "source.tar", label], CHECKOUT)
         run(["tar", "-xf", "source.tar"], tree)
+        for name, old, new in edits:
+            text = (tree / name).read_text()
+            if old not in text:
+                raise LabError(f"commit {label} cannot be compared: its {name} lacks {old}")
+            (tree / name).write_text(text.replace(old, new))
         run(["make", JOBS, *arguments], tree)
 
-    return cache.fixture("bench-commit", [label, *arguments], make, f"building commit {label}")
+    return cache.fixture("bench-commit", [label, *arguments, *map(repr, edits)], make,
+                         f"building commit {label}")
 
 
 def build_commit(commit: str, arch: str, out: Path) -> Path:

@@ -21,7 +21,9 @@ DM_GROUPS = {
     "AEADs, with dm-integrity's journal": [v.name for v in VOLUMES if v.record_size],
 }
 OURS, THEIRS = "#1f6fb2", "#9aa3ab"
-LEFT, WIDTH, ROW = 230, 480, 24
+LEFT, WIDTH, ROW = 230, 600, 24
+DM_COLUMNS = {"sequence-write": "write, in sequence", "scattered-write": "write, scattered",
+              "sequence-read": "read, in sequence", "scattered-read": "read, scattered"}
 
 
 class Layout(NamedTuple):
@@ -32,10 +34,10 @@ class Layout(NamedTuple):
 
 
 def layout(timings: Timings) -> Layout:
-    if any(key.direction == "write" for key in timings):
+    columns = tuple(name for name in DM_COLUMNS if any(key.direction == name for key in timings))
+    if columns:
         return Layout("dm-crypt on a RAM disk: default settings, 4096-byte sectors, one core, GB/s",
-                      DM_GROUPS, ("write", "read"),
-                      sorted({key.impl for key in timings if "@" not in key.impl}))
+                      DM_GROUPS, columns, sorted({key.impl for key in timings}))
     return Layout("4096-byte messages on one core, in GB/s", NATIVE_GROUPS, ("encrypt",),
                   [results.best_impl(timings), *results.peers(timings)[-1:]])
 
@@ -47,11 +49,13 @@ def text(x: float, y: float, words: str, style: str = "") -> str:
 def shapes(timings: Timings, plan: Layout) -> Iterator[str]:
     speeds = {key: 4096 / ns for key, ns in timings.items()
               if key.size == 4096 and key.direction in plan.directions and key.impl in plan.impls}
+    if not speeds:
+        sys.exit("nothing to draw: time the load sequence or scattered")
     column = WIDTH // len(plan.directions)
     scale = (column - 45) / max(speeds.values())
     yield text(12, 24, plan.title, 'font-weight="bold"')
     for index, direction in enumerate(plan.directions):
-        yield text(LEFT + index * column, 44, direction)
+        yield text(LEFT + index * column, 44, DM_COLUMNS.get(direction, direction))
     y = 36
     for title, names in plan.groups.items():
         y += ROW

@@ -1,19 +1,32 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The volumes that "make bench-dm" times."""
+"""The volumes that "make bench-dm" times, and the loads that it puts on them."""
 
 from typing import NamedTuple
 
+OTHER = "other"  # the name of a second module, from another commit, and its templates' prefix
 
-class Setting(NamedTuple):
-    sector_size: int
-    tuned: bool  # with no workqueues in dm-crypt, and no journal in dm-integrity
+
+class Load(NamedTuple):
+    name: str
+    title: str
+    sector_size: int = 4096
+    tuned: bool = False  # with no workqueues in dm-crypt, and no journal in dm-integrity
+    scattered: bool = False  # from and to pages that lie all over memory
+    ext4: bool = False  # through the page cache to a file, and not straight to the volume
 
     @property
     def directions(self) -> tuple[str, str]:
-        return ("tuned-write", "tuned-read") if self.tuned else ("write", "read")
+        return f"{self.name}-write", f"{self.name}-read"
 
 
-SETTINGS = (Setting(4096, tuned=False), Setting(4096, tuned=True), Setting(512, tuned=True))
+LOADS = (
+    Load("sequence", "Default, pages in sequence"),
+    Load("scattered", "Default, scattered pages", scattered=True),
+    Load("ext4", "Default, a file on ext4", ext4=True),
+    Load("tuned", "Tuned, pages in sequence", tuned=True),
+    Load("tuned512", "Tuned, 512-byte sectors, pages in sequence", 512, tuned=True),
+    Load("scattered512", "Default, 512-byte sectors, scattered pages", 512, scattered=True),
+)
 
 
 class Volume(NamedTuple):
@@ -22,10 +35,19 @@ class Volume(NamedTuple):
     key_size: int = 32
     record_size: int = 0  # an AEAD's nonce and tag
     ours: bool = False
+    twin: bool = False  # the same again, with the other module if it is ours
 
     @property
     def key(self) -> bytes:
         return bytes(range(self.key_size))
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{OTHER}" if self.twin else self.name
+
+    @property
+    def control(self) -> str:
+        return "AEGIS-128" if self.record_size else "HCTR2"
 
 
 VOLUMES = (

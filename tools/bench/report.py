@@ -2,8 +2,10 @@
 """The tables that 'make bench' prints."""
 
 from collections.abc import Iterator
+from statistics import median
 
-from .results import COLD, DIRECTIONS, Key, Timings, is_aead, peers
+from . import results
+from .results import COLD, DIRECTIONS, Key, Timings, Turns, is_aead, peers
 
 RATIO_SIZES = {False: (64, 512, 1024, 4096, 16384, 65536),
                True: (32, 512, 1024, 4096, 16384, 65536)}
@@ -67,22 +69,24 @@ def cold(timings: Timings) -> Iterator[str]:
                 for d in COLD) for n in COLD_SIZES])
 
 
-def changes(timings: Timings, directions: tuple[str, str]) -> Iterator[str]:
+def changes(turns: Turns, directions: tuple[str, str]) -> Iterator[str]:
     """Compare each subject of another commit, whose back ends are called IMPL@COMMIT."""
-    olds = [(name, impl) for name, impl in subjects(timings)
-            if "@" in impl and Key(name, impl, directions[0], 4096) in timings]
+    def change(old: Key) -> float:
+        new = old._replace(impl=old.impl.partition("@")[0])
+        return median(results.ratios(turns[new], turns[old]))
+
+    olds = [key[:2] for key in turns if "@" in key.impl and key[2:] == (directions[0], 4096)]
     if olds:
         yield (f"\nTime over that of commit {olds[0][1].partition('@')[2]}, "
-               f"{'/'.join(directions)} (lower is better)")
+               f"{'/'.join(directions)}: the median of the rounds (lower is better)")
         yield row("", "", [f"{size} B" for size in COLD_SIZES])
     for name, old in olds:
-        new = old.partition("@")[0]
-        yield row(name, new, ["/".join(
-            f"{timings[Key(name, new, d, size)] / timings[Key(name, old, d, size)]:.2f}"
-            for d in directions) for size in COLD_SIZES])
+        yield row(name, old.partition("@")[0], ["/".join(
+            f"{change(Key(name, old, d, size)):.2f}" for d in directions) for size in COLD_SIZES])
 
 
-def report(timings: Timings) -> Iterator[str]:
+def report(turns: Turns) -> Iterator[str]:
+    timings = results.best(turns)
     yield "Two ratios are for encryption/decryption, unless the table says otherwise."
     for peer in peers(timings):
         yield from ratios(timings, peer, aead=False)
@@ -90,5 +94,5 @@ def report(timings: Timings) -> Iterator[str]:
     yield from absolute(timings)
     yield from ports(timings)
     yield from cold(timings)
-    yield from changes(timings, DIRECTIONS)
-    yield from changes(timings, COLD)
+    yield from changes(turns, DIRECTIONS)
+    yield from changes(turns, COLD)

@@ -24,18 +24,29 @@ class Key(NamedTuple):
 
 
 Timings = dict[Key, float]
+Turns = dict[Key, list[float]]  # for each round, with 0 where the subject sat out
 
 
 def measure(command: Sequence[str | Path], rounds: int, aad: int, sizes: Sequence[int],
-            widest: str = "") -> Timings:
+            widest: str = "") -> Turns:
     """Nanoseconds for each message, for each setkey and port limit, and for one "cycle"."""
-    timings = {}
+    turns = {}
     for line in run([*command, widest, *map(str, (rounds, aad, *sizes))]).splitlines():
-        name, impl, direction, size, ns, crc = line.split()
+        name, impl, direction, size, crc, *times = line.split()
         if direction in DIRECTIONS and int(crc) != answers.crc(name, aad, int(size)):
             raise LabError(f"{name} on {impl} disagrees with the model at {size} bytes")
-        timings[Key(name, impl, direction, int(size))] = float(ns)
-    return timings
+        turns[Key(name, impl, direction, int(size))] = list(map(float, times))
+    return turns
+
+
+def best(turns: Turns) -> Timings:
+    """Interruptions drop out of the best turn."""
+    return {key: min(filter(None, times)) for key, times in turns.items()}
+
+
+def ratios(these: Sequence[float], those: Sequence[float]) -> list[float]:
+    """Compare round by round. On a busy machine, two best turns differ by luck."""
+    return sorted(a / b for a, b in zip(these, those, strict=True) if a and b)
 
 
 def cpu() -> str:
