@@ -5,7 +5,7 @@ version := $(shell cat $(dir $(lastword $(MAKEFILE_LIST)))VERSION)
 obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_CRYPTO_GEMCRYPT)) += gemcrypt.o
 
 gemcrypt-y := module.o backend.o known_answers.o template.o gem_glue.o kcxaes_glue.o
-gemcrypt-y += $(addprefix modes/,derive.o gem.o gem_key.o walk.o)
+gemcrypt-y += $(addprefix modes/,derive.o gem.o gem_key.o prefetch.o walk.o)
 gemcrypt-y += $(addprefix modes/,aead.o aead_table.o cau.o conceal.o ctx.o gcm.o xaes.o)
 gemcrypt-y += $(addprefix generic/,aes.o bitslice.o butterknife.o ghash.o ops.o)
 

@@ -59,7 +59,7 @@ bench-dm: ## time real dm-crypt volumes in User-Mode Linux, and write build/benc
 	@$(SETUP) lab kernel
 	@$(PY) -m bench.dm $(BENCH_FLAGS)
 
-bench-upkeep: ## time gemcrypt-volume's format, resize and scrub beside dd
+bench-upkeep: ## time gemcrypt-volume's upkeep commands beside dd, and its list
 	@$(SETUP)
 	@$(PY) -m bench.upkeep
 

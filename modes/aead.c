@@ -2,6 +2,7 @@
 /* The framing that all the AEADs share: the key, the nonce's halves, the tail and the tag. */
 
 #include "message.h"
+#include "prefetch.h"
 
 int gemcrypt_aead_setkey(struct gemcrypt_aead *aead, struct crypto_cipher *aes,
 			 const u8 *raw, unsigned int len)
@@ -16,6 +17,16 @@ int gemcrypt_aead_setkey(struct gemcrypt_aead *aead, struct crypto_cipher *aes,
 	gemcrypt_call(&s, aes256_setkey, &aead->k, raw);
 	gemcrypt_section_end(&s);
 	return scheme->setkey ? scheme->setkey(aead, aes, raw) : 0;
+}
+
+/* The source can come from memory while the message's key is derived. */
+static void prefetch_source(struct gemcrypt_message *m)
+{
+	unsigned int span = gemcrypt_span(&m->from);
+	const u8 *src = gemcrypt_map(&m->from);
+
+	gemcrypt_prefetch(src, min(span, m->len));
+	gemcrypt_unmap(&m->from, src, 0);
 }
 
 int gemcrypt_aead_crypt(const struct gemcrypt_aead *aead,
@@ -38,6 +49,8 @@ int gemcrypt_aead_crypt(const struct gemcrypt_aead *aead,
 	m.to = gemcrypt_cursor(req->dst, req->aad_len);
 	m.aad_len = req->aad_len;
 	m.len = req->len - extra;
+	if (m.len)
+		prefetch_source(&m);
 	m.decrypt = req->decrypt;
 	m.dst_written = false;
 	for (i = 0; i < 3; i++) {

@@ -2,6 +2,7 @@
 /* AES-256-GCM (NIST SP 800-38D) under a key that serves one message. */
 
 #include "gcm.h"
+#include "prefetch.h"
 
 void gemcrypt_gcm(struct gemcrypt_section *s, const u8 *ku, struct gemcrypt_message *m,
 		  unsigned int aad_len, u8 t[GCM_TAG_SIZE])

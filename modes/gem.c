@@ -23,6 +23,7 @@
 
 #include "derive.h"
 #include "gem.h"
+#include "prefetch.h"
 #include "walk.h"
 
 struct gem_state {
@@ -189,6 +190,7 @@ int gemcrypt_gem_crypt(const struct gemcrypt_gem *gem, struct scatterlist *dst,
 	}
 
 	in = gemcrypt_map(&from);
+	gemcrypt_prefetch(in, len);
 	out = gemcrypt_map(&to);
 	encipher_flat(gem, out, in, len, tweak, decrypt);
 	gemcrypt_unmap_dirty(&to, out, len);

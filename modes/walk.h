@@ -48,20 +48,6 @@ static inline long gemcrypt_distance(struct scatterlist *a, struct scatterlist *
 	return (pages << PAGE_SHIFT) + b->offset - a->offset;
 }
 
-/*
- * What to put in gemcrypt_pass.ahead.  A hint at an absent page costs hundreds of
- * cycles.  The kernel's memory has few of those, but a program's buffer often ends
- * at one, so the library hints only at the bytes that it is working on.
- */
-static inline long gemcrypt_ahead(long distance)
-{
-#if defined(__KERNEL__) || defined(GEMCRYPT_KERNEL_HINTS)
-	return distance;
-#else
-	return 0;
-#endif
-}
-
 /* Map what gemcrypt_span() has just measured.  Unmap in the reverse order. */
 static inline u8 *gemcrypt_map(const struct gemcrypt_cursor *c)
 {

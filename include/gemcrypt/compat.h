@@ -74,6 +74,11 @@
 #ifdef GEMCRYPT_X86
 #include <asm/cpufeature.h>
 #include <asm/fpu/xcr.h>
+#include <linux/percpu.h>
+
+/* Or a successor.  Only AMD has the first feature, and before Zen 5 it lacked the second. */
+#define gemcrypt_cpu_is_zen5() \
+	(boot_cpu_has(X86_FEATURE_CLZERO) && boot_cpu_has(X86_FEATURE_AVX512_VP2INTERSECT))
 #endif
 
 #ifdef GEMCRYPT_ARM64

@@ -54,6 +54,10 @@ static inline bool boot_cpu_has(unsigned int feature)
 	       ((feature / 32 == 1 ? b : c) >> feature % 32 & 1);
 }
 
+/* Many a message asks this, and cpuid is slow. */
+#define gemcrypt_cpu_is_zen5() \
+	(__builtin_cpu_is("amd") && __builtin_cpu_supports("avx512vp2intersect"))
+
 #define XCR_XFEATURE_ENABLED_MASK 0
 
 static inline u64 xgetbv(u32 index)

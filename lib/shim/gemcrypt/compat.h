@@ -27,6 +27,11 @@ typedef unsigned long long u64;
 #define static_assert(e)	_Static_assert(e, "")
 #define barrier()		({ __asm__ __volatile__("" : : : "memory"); })
 
+#define DECLARE_PER_CPU(type, name)	extern __thread type name
+#define DEFINE_PER_CPU(type, name)	__thread type name
+#define raw_cpu_read(name)		(name)
+#define raw_cpu_write(name, value)	((name) = (value))
+
 #define ARRAY_SIZE(a)		(sizeof(a) / sizeof(*(a)))
 #define min(a, b)		({ typeof(a) _a = (a); typeof(b) _b = (b); _a < _b ? _a : _b; })
 #define max(a, b)		({ typeof(a) _c = (a); typeof(b) _d = (b); _c > _d ? _c : _d; })
