@@ -28,14 +28,13 @@ uint64_t batch_place(struct batch *batch, uint64_t from, uint64_t to)
 }
 
 /* Give its sectors zeros. This has the form that a thread needs. */
-void *batch_seal_zeros(void *argument)
+void batch_seal_zeros(void *argument)
 {
 	struct batch *batch = argument;
 	const struct segment *seg = batch->luks->seg;
 
 	segment_seal(seg, batch->data, batch->records, NULL, batch->block * seg->sector_size,
 		     batch->count);
-	return NULL;
 }
 
 /*

@@ -30,7 +30,7 @@ struct batch {
 
 struct batch *batch_new(const struct luks *luks);
 uint64_t batch_place(struct batch *batch, uint64_t from, uint64_t to);
-void *batch_seal_zeros(void *argument);
+void batch_seal_zeros(void *argument);
 const char *batch_find_kept(struct batch *batch);
 int batch_write(const struct batch *batch, enum part part, size_t first, size_t end);
 int batch_write_all(const struct batch *batch);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <pthread.h>
 #include <stdio.h>
 
 #include "disk/reader.h"
@@ -9,6 +8,7 @@
 #include "util/progress.h"
 #include "util/signals.h"
 #include "volume/convert.h"
+#include "volume/worker.h"
 
 /* More than this, or half of the volume, is no bad sector but a disk that has stopped reading. */
 #define MOST_UNREADABLE	(64 << 20)
@@ -22,7 +22,7 @@ struct trip {
 };
 
 /* Seal the batch's sectors that pass under the old key anew, and keep all others as they are. */
-static void *reseal(void *argument)
+static void reseal(void *argument)
 {
 	struct trip *trip = argument;
 	struct batch *batch = trip->batch;
@@ -44,7 +44,6 @@ static void *reseal(void *argument)
 		if (extent.verdict == SECTOR_UNREADABLE && !is_bad_sector(extent.error))
 			trip->error = extent.error;
 	}
-	return NULL;
 }
 
 _Noreturn void conversion_stop(const struct conversion *c, const char *why)
@@ -83,16 +82,13 @@ static void convert_range(struct conversion *c, struct batch *batches[2], uint64
 	for (int turn = 1; trip.batch->count; turn++) {
 		const struct batch *ready = trip.batch;
 		uint64_t done = pos;
-		pthread_t thread;
 		int error;
 
 		trip.batch = batches[turn % 2];
 		pos = batch_place(trip.batch, pos, min_u64(pos + stride, end));
-		errno = pthread_create(&thread, NULL, reseal, &trip);
-		if (errno)
-			die_errno("cannot start a thread");
+		worker_start(reseal, &trip);
 		error = log_write(&c->log, ready);
-		pthread_join(thread, NULL);
+		worker_wait();
 		if (show)
 			progress_update(done);
 		check(&trip, error);

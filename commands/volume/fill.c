@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <pthread.h>
-
 #include "disk/reader.h"
 #include "disk/writer.h"
 #include "util/progress.h"
 #include "util/signals.h"
 #include "volume/fill.h"
 #include "volume/header_edit.h"
+#include "volume/worker.h"
 
 /* How far the fill has got goes into the header this often, and when it stops. */
 #define MOST_UNSAVED	(1 << 30)
@@ -68,18 +67,15 @@ void fill(struct luks *luks, const struct options *opt, uint64_t from, uint64_t 
 		uint64_t done = batch->block * sector_size, end = done + batch->count * sector_size;
 		struct batch *spare = batch;
 		const char *problem = NULL;
-		pthread_t sealer;
 
 		/* One is written while the other is sealed. */
 		batch_place(next, end, min_u64(end + STRIDE, to));
-		errno = pthread_create(&sealer, NULL, batch_seal_zeros, next);
-		if (errno)
-			die_errno("cannot start a thread");
+		worker_start(batch_seal_zeros, next);
 		/* In a format that has only just begun, no sector can pass. */
 		if (opt->name || opt->resume)
 			problem = batch_find_kept(batch);
 		problem = problem ?: write_problem(batch_write_all(batch));
-		pthread_join(sealer, NULL);
+		worker_wait();
 
 		if (!problem) {
 			done = end;
