@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Run a script in User-Mode Linux: a real kernel, as a process, on the host's own instructions."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,16 @@ from .kernels import Kernel
 
 # Its console wants a pipe, and the shell must give way so that a timeout kills the kernel.
 LOGGED = 'exec "$@" > >(cat >console) 2>&1'
+
+
+def host_cpu() -> int:
+    """Choose the one CPU that a guest keeps to, and give pytest's workers different ones.
+
+    Each system call passes between two of the host's processes, which is far slower across CPUs.
+    """
+    cpus = sorted(os.sched_getaffinity(0))
+    worker = os.environ.get("PYTEST_XDIST_WORKER", "").removeprefix("gw")
+    return cpus[int(worker or os.getpid()) % len(cpus)]
 
 
 def run(kernel: Kernel, script: str, *, modules: Sequence[Path] | None = None,
@@ -42,7 +53,8 @@ def run(kernel: Kernel, script: str, *, modules: Sequence[Path] | None = None,
             kernel, work, modules=guest.module_tree(kernel, modules, work), drivers=(),
             mounts=mounts, script=script, output="/run/host/output", end="poweroff")
         (work / "root.img").symlink_to(root)
-        command = ["bash", "-c", LOGGED, "uml", str(kernel.image), "mem=768M", "seccomp=auto",
+        command = ["bash", "-c", LOGGED, "uml", "taskset", "-c", str(host_cpu()),
+                   str(kernel.image), "mem=768M", "seccomp=auto",
                    "con=null", "con0=null,fd:1", "uml_dir=.", f"initrd={initramfs.name}",
                    "ubd0=changes,root.img", *drives, *guest.CMDLINE.split(), *cmdline.split()]
         result = guest.watch(command, work, timeout=timeout, kill_on=kill_on)
