@@ -27,8 +27,8 @@ typedef unsigned long long u64;
 #define static_assert(e)	_Static_assert(e, "")
 #define barrier()		({ __asm__ __volatile__("" : : : "memory"); })
 
-#define DECLARE_PER_CPU(type, name)	extern __thread type name
-#define DEFINE_PER_CPU(type, name)	__thread type name
+#define DECLARE_PER_CPU(type_t, name)	extern __thread type_t name
+#define DEFINE_PER_CPU(type_t, name)	__thread type_t name
 #define raw_cpu_read(name)		(name)
 #define raw_cpu_write(name, value)	((name) = (value))
 
