@@ -67,6 +67,12 @@ twice() {
 	fails 4 "not a LUKS2 volume" volume close --if-open data
 }
 
+# After a deferred close, the kernel removes the devices in its own time.
+soon_nothing_mapped() {
+	timeout 60 sh -c 'while ls /sys/block | grep -q ^dm-; do sleep 0.1; done' || true
+	nothing_mapped
+}
+
 as_cryptsetup_does() {
 	new_device 3
 	format --key-slot 5
@@ -93,11 +99,10 @@ as_cryptsetup_does() {
 	equal "$(dmsetup ls | wc -l)" 2
 	fails 5 "closes once it is not in use" open --if-closed
 	exec 5<&-
-	timeout 60 sh -c 'while [ -e /sys/block/dm-0 ]; do sleep 0.1; done'
-	nothing_mapped
+	soon_nothing_mapped
 	open
 	volume close --deferred data
-	nothing_mapped
+	soon_nothing_mapped
 }
 
 debugging() {
