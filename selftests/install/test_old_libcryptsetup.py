@@ -33,10 +33,11 @@ def test_2_4_leaves_out_only_gemcrypt_volume(tmp_path):
 @pytest.mark.slow
 def test_every_route_in_debian_11():
     prerequisites = docs.commands(PAGE, "Prerequisites")
+    # Its support has ended, and a mirror may list security updates that it no longer has.
     base = system.bootstrap("bullseye", [
         "build-essential", "busybox", "cryptsetup-initramfs", "debhelper", "dkms", "git",
         "initramfs-tools", "linux-headers-amd64", "linux-image-amd64", "openssl", "pkgconf", "rpm",
-        "systemd", *re.findall(r"lib\S+-dev|protobuf-c-compiler", prerequisites)])
+        "systemd", *re.findall(r"lib\S+-dev|protobuf-c-compiler", prerequisites)], security=False)
     routes = [
         (docs.commands(PAGE, "Debian packages"), docs.commands(PAGE, "Removing the packages")),
         (system.SHRINK + docs.commands(PAGE, "Without packages"), "make dkms-uninstall"),

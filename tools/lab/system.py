@@ -200,20 +200,22 @@ def _furnish(system: System) -> None:
     os.mknod(system.root / "proc/disk", stat.S_IFBLK, os.makedev(240, 0))
 
 
-def bootstrap(suite: str, packages: list[str], downloads: Sequence[str] = ()) -> System:
+def bootstrap(suite: str, packages: list[str], downloads: Sequence[str] = (),
+              security: bool = True) -> System:
     """Return a system with these packages, and more that are only downloaded.  Use a copy."""
     if os.geteuid():
         raise Missing("installing packages in a chroot needs root")
 
     def build(out: Path) -> None:
         system = System(out / "root")
+        sources = [line for line in Apt(suite).sources() if security or f" {suite} " in line]
         run(["unshare", "--mount", "mmdebstrap", "--mode=root", "--variant=apt",
              f"--include={','.join(packages)}", *(f"--dpkgopt={line}" for line in DPKG_OPTIONS),
              '--aptopt=APT::Get::Assume-Yes "true"', '--aptopt=APT::Install-Recommends "false"',
              "--skip=cleanup/apt", '--customize-hook=rm -f "$1"/var/cache/apt/archives/*.deb',
              "--customize-hook=APT_CONFIG=$MMDEBSTRAP_APT_CONFIG "
              f"apt-get install --download-only {' '.join(downloads)}",
-             suite, system.root, *Apt(suite).sources()], env={"INITRD": "No"})
+             suite, system.root, *sources], env={"INITRD": "No"})
         _furnish(system)
         system.run("update-initramfs -c -k all")
 
