@@ -41,7 +41,7 @@ build/commands/%.o: commands/%.c VERSION
 # $(call link-command,PKG-CONFIG NAMES) is the recipe for a command in C.  It keeps only the
 # functions that are called, so gemcrypt-rescue has none that writes to a volume.
 link-command = $(CC) $(COMMAND_CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ \
-	$$(pkg-config --libs $(1))
+	$$(pkg-config --libs $(1)) -pthread
 
 .PHONY: tools stage-tools
 
