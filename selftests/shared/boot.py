@@ -25,7 +25,7 @@ TIMEOUT = 600
 
 ROOT_MEGABYTES = 384
 # What a system needs only to build something, or not at all
-BALLAST = """{root,srv,tmp}/* usr/{include,src}/* usr/bin/{git*,scalar,x86_64-*}
+BALLAST = """{root,srv,tmp}/* usr/{include,libexec/gcc,src}/* usr/bin/{git*,scalar,x86_64-*}
     usr/lib/{gcc,git-core,python3*,udev/hwdb.d} usr/share/{doc,i18n,lintian,man,perl,zoneinfo}
     usr/lib/x86_64-linux-gnu/{*.a,lib?san*,libhwasan*,libicu*,libproto[bc].*,gconv,perl,perl5}
     var/cache/apt/* var/lib/{apt/lists,dpkg/info}/*"""
