@@ -342,7 +342,9 @@ def test_guards_cover_gemcrypt_volume_in_the_initramfs(copy):
     assert_fails_harmlessly(debian, f"dracut --force --omit gemcrypt-volume {image} {release}",
                             "cannot unlock: root")
     debian.run("cp --remove-destination /bin/false /usr/sbin/gemcrypt-volume")
-    assert lacking()[0].startswith("the installed gemcrypt-volume, ")
+    health, initramfs = lacking()
+    assert health == "the health of the volumes was not checked"
+    assert initramfs.startswith("the installed gemcrypt-volume, ")
     assert_fails_harmlessly(debian, "update-initramfs -u", "missing or does not run")
     debian.run("cp --remove-destination /bin/true /usr/sbin/gemcrypt-volume")
     for package in "gemcrypt-dkms", "gemcrypt-tools":
