@@ -133,9 +133,12 @@ static void keep_newest(struct replay *replay, uint64_t doubt)
 		struct fate fate = replay->fates[i];
 		bool lost = fate.lost;
 
-		for (i++; i < replay->count && replay->fates[i].block == fate.block; i++)
+		for (i++; i < replay->count && replay->fates[i].block == fate.block; i++) {
+			/* A damaged entry's number is unproved: it may be another block's. */
+			replay->unknown_loss |= replay->fates[i].lost && !lost;
 			if (fate.lost)
 				fate = replay->fates[i];
+		}
 		fate.lost = lost;
 		if (fate.from_journal && fate.age < doubt)
 			settle_doubt(replay, &fate);

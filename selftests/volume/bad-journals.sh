@@ -53,6 +53,16 @@ bad_copy_of_a_good_sector() {
 	holds ADC
 }
 
+# C's block is lost, and its entry now names the sector that D overwrote.
+lost_block_seems_overwritten() {
+	crashed
+	zero $((JOURNAL + 2 * SECTION + 4096))
+	printf '\x10' | poke $((JOURNAL + 2 * SECTION))
+	rescued 4 AD-
+	fails 6 "unknown sectors" repair
+	holds AD-
+}
+
 # Its list shows which sector D was for, so A and C are not in doubt.
 lost_block() {
 	crashed
@@ -262,6 +272,7 @@ undo_refuses() {
 check "a flipped bit in an entry's sector number rolls nothing back" wrong_sector_number
 check "a bad entry does not cost a sector that has reached its place" bad_copy_of_a_good_sector
 check "a lost block costs only its own write" lost_block
+check "a lost block that seems overwritten is still reported" lost_block_seems_overwritten
 check "the loss of the only list is reported" only_list_lost
 check "so is the loss of a list after a suspend" list_lost_after_a_suspend
 check "a torn write after a suspend costs only itself" torn_after_a_suspend
