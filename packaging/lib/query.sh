@@ -7,8 +7,9 @@
 # Answers, and most of what these scripts print for each other, are rows: one to a line, with tabs
 # between the fields, and "-" for a field that is empty.
 
-# gemcrypt-dkms and gemcrypt-tools each work alone, so each has a copy.
-: "${GEMCRYPT_QUERY:=@PREFIX@/libexec/@PACKAGE@/gemcrypt-query}"
+# gemcrypt-dkms and gemcrypt-tools each work alone, so each has a copy. dracut runs the hooks of
+# both in one shell, so this is set anew whenever one of them is read.
+gemcrypt_query_path=${GEMCRYPT_QUERY:-@PREFIX@/libexec/@PACKAGE@/gemcrypt-query}
 
 GEMCRYPT_TAB=$(printf '\t')
 GEMCRYPT_NEWLINE='
@@ -16,8 +17,8 @@ GEMCRYPT_NEWLINE='
 
 # No answer is not the answer "none". Whoever decides whether a volume needs us must fail with this.
 gemcrypt_query() {
-	"$GEMCRYPT_QUERY" "$@" && return
-	echo "gemcrypt: $GEMCRYPT_QUERY failed, so there is no telling what the volumes need." >&2
+	"$gemcrypt_query_path" "$@" && return
+	echo "gemcrypt: $gemcrypt_query_path failed, so there is no telling what the volumes need." >&2
 	return 1
 }
 

@@ -13,7 +13,7 @@ gemcrypt_cryptsetup_opens() {
 
 	answer=$(gemcrypt_query cipher "$1") || return
 	case $answer in aead?nc1disk?* | wide* | other) return 0 ;; esac
-	grep -qs kcxaes "$(ldd "$(command -v cryptsetup || echo "$GEMCRYPT_QUERY")" |
+	grep -qs kcxaes "$(ldd "$(command -v cryptsetup || echo "$gemcrypt_query_path")" |
 		awk '/libcryptsetup/ { print $3 }')"
 }
 
