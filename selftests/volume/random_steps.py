@@ -340,9 +340,10 @@ class Run:
         """Whatever stops it, rescue reads all that it did, and a second run finishes it."""
         header = Path("header" if self.detached else "image")
         before = metadata(header.read_bytes())["digests"]
+        may_find_damage = (self.damaged or self.spoiled or self.headers_are_stale
+                           or any(FAILS in self.may_be(sector) for sector in self.sectors()))
         status, output = self.command("reencrypt", *KEY, *self.detached, DISK,
-                                      expect=[0] + [6] * (self.damaged or self.spoiled
-                                                          or self.headers_are_stale))
+                                      expect=[0] + [6] * may_find_damage)
         bad = self.named(output, "bad tag")
         self.compare(dict.fromkeys(bad, FAILS), {})
         for sector in self.named(output, "disk error"):
