@@ -135,10 +135,10 @@ class Run:
         """Return what else each sector may hold, now that a command has reported a loss."""
         named = self.named(output, "the last write is lost|the journal has other data")
         return {sector: self.history.get(sector, set()) | {0, FAILS}
-                for sector, allowed in self.allowed.items()
+                for sector in {*self.allowed, *self.in_journal}
                 if status and (sector in named or "to unknown sectors" in output
                                or named and self.renumbered and self.stamp_is_lost)
-                and (sector in self.in_journal or FAILS in allowed)}
+                and (sector in self.in_journal or FAILS in self.may_be(sector))}
 
     def compare(self, found, excuses):
         for sector, version in found.items():
@@ -353,11 +353,14 @@ class Run:
         subprocess.run(["cryptsetup", "isLuks", header if self.detached else DISK], check=True)
         after = metadata(header.read_bytes())
         require(status or after["digests"] != before or self.half_done, "the key is the same")
-        self.half_done = "requirements" in after["config"]
+        was_half_done, self.half_done = self.half_done, "requirements" in after["config"]
         require(not self.half_done or status, "reencrypt exited with 0 before it had finished")
         if after["digests"] != before:
             self.headers, self.in_journal = [], set()
             self.damaged = self.repair_was_stopped = False
+        # Any sector may have been on its way from the journal to its place.
+        if self.half_done or was_half_done:
+            self.in_journal = set(self.sectors() if self.half_done else ())
         if not self.half_done and not self.headers:
             self.back_up_header()
 
