@@ -32,7 +32,8 @@ library-cflags = pkg-config --cflags $(LIBRARIES) && \
 # $(call objects,FOLDERS IN commands)
 objects = $(patsubst %.c,build/%.o,$(wildcard $(1:%=commands/%/*.c)))
 
-build/commands/%.o: commands/%.c VERSION
+build/commands/util/options.o: VERSION
+build/commands/%.o: commands/%.c
 	@mkdir -p $(@D)
 	$(CC) $(COMMAND_CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -39,8 +39,7 @@ def dm_crypt(kernel: Kernel, impl: str, seed: int) -> Result:
     with cache.scratch() as work:
         # The swap test has to fill the memory, so there is little of it.
         result = vm.run(kernel, _prologue(impl, seed) + "selftests/stress/dm-crypt.sh", cpus=2,
-                        memory=224, cmdline="transparent_hugepage=never",
-                        disks=[blank_disk(work / "disk", 512)], timeout=3600)
+                        memory=224, disks=[blank_disk(work / "disk", 512)], timeout=3600)
     result.tap.check()
     return result
 

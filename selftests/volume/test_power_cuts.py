@@ -69,7 +69,7 @@ def judge(name, image, expected):
 
 
 @pytest.mark.parametrize(("series", "each"), [
-    ("6.12", 1), pytest.param("5.10", 1000, marks=pytest.mark.slow)])
+    ("user-mode", 1), pytest.param("5.10", 1000, marks=pytest.mark.slow)])
 def test_power_cuts(run, tmp_path, series, each):
     run(series, "./logged.sh")
     (tmp_path / "cuts").mkdir()

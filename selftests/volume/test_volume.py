@@ -50,7 +50,7 @@ def test_everyday_use(run, tmp_path, series):
 
 
 @pytest.mark.parametrize(("series", "step"), [
-    ("6.1", 3), pytest.param("5.10", 1, marks=pytest.mark.slow)])
+    ("user-mode", 3), pytest.param("5.10", 1, marks=pytest.mark.slow)])
 def test_refusals(run, tmp_path, series, step):
     volumes.token_plugin(tmp_path)
     run(series, f"KILL_STEP={step} ./refusals.sh")

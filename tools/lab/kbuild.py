@@ -11,6 +11,8 @@ from .host import CHECKOUT, JOBS, run
 from .kernels import ARCHITECTURES, Kernel
 
 PRODUCTS = ("*.o", "*.ko", "*.mod", "*.mod.c", ".*", "modules.order", "Module.symvers")
+# Debugging information makes a module ten times as large, and BTF would need pahole.
+NO_DEBUG_INFO = ("CONFIG_DEBUG_INFO=", "CONFIG_DEBUG_INFO_BTF_MODULES=")
 
 
 @dataclass(frozen=True)
@@ -54,11 +56,11 @@ def build(kernel: Kernel, directory: str = ".", flags: Sequence[str] = ()) -> Bu
 
     def make(out: Path) -> None:
         copy_sources(out, directory)
-        # Debian's headers name a version of GCC that the host may lack.  BTF would need pahole.
+        # Debian's headers name a version of GCC that the host may lack.
         compiler = [] if kernel.toolchain else [f"CC={cross}gcc"]
         command = ["make", JOBS, "-C", str(kernel.build), f"M={(out / directory).resolve()}",
                    f"ARCH={'um' if kernel.user_mode else arch}", f"CROSS_COMPILE={cross}",
-                   *compiler, "CONFIG_DEBUG_INFO_BTF_MODULES=", "W=1", *flags, "modules"]
+                   *compiler, *NO_DEBUG_INFO, "W=1", *flags, "modules"]
         (out / directory / "log").write_text(run(roots.inside(kernel.toolchain, command), out))
 
     files = sources(directory)

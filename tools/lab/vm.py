@@ -25,8 +25,10 @@ NINE_P = "trans=virtio,version=9p2000.L,msize=512000"
 # stale breakpoint, which is an oops.  So the other CPUs start only with the script.
 START_CPUS = "echo 1 | tee /sys/devices/system/cpu/cpu[1-9]*/online >/dev/null; "
 # Emulated, the self-tests of the kernel's own algorithms and ACPI's routing of interrupts take
-# seconds.  The console shows only warnings until the initramfs starts.
-QUICK_BOOT = "cryptomgr.notests acpi=noirq no_timer_check loglevel=5"
+# seconds, and security modules, accounting and huge pages slow every process.  The console shows
+# only warnings until the initramfs starts.
+QUICK_BOOT = ("cryptomgr.notests acpi=noirq no_timer_check loglevel=5 lsm=capability audit=0 psi=0 "
+              "cgroup_disable=memory randomize_kstack_offset=off transparent_hugepage=never")
 
 
 def unpacked(image: Path) -> Path:
