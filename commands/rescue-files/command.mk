@@ -2,8 +2,8 @@
 
 RESCUE_FILES_PROTO = build/rescue-files/metadata.pb-c
 
-build/gemcrypt-rescue-files: $(call objects,util rescue-files) build/commands/disk/stack.o \
-		$(RESCUE_FILES_PROTO).c build/native/libgemcrypt.a
+build/gemcrypt-rescue-files: $(call objects,util rescue-files) build/commands/disk/guard.o \
+		build/commands/disk/stack.o $(RESCUE_FILES_PROTO).c build/native/libgemcrypt.a
 	$(call link-command,ext2fs com_err libarchive libargon2 libprotobuf-c libcryptsetup blkid libcrypto)
 
 $(call objects,rescue-files): $(RESCUE_FILES_PROTO).c

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "output.h"
-#include "disk/stack.h"
+#include "disk/guard.h"
 
 static bool exists(const char *path)
 {
@@ -22,49 +22,24 @@ static bool exists(const char *path)
 	return false;
 }
 
-static void check_standard_output(const struct options *opt)
-{
-	const char *const inputs[] = { opt->device, opt->key_file.path, opt->master_key_file };
-	struct stat out, in;
-
-	if (isatty(STDOUT_FILENO))
-		die("standard output is a terminal; redirect it, or name a file");
-	if (fstat(STDOUT_FILENO, &out))
-		die_errno("cannot write to standard output");
-	for (size_t i = 0; i < COUNT(inputs); i++)
-		if (inputs[i] && !stat(inputs[i], &in) && storage_overlaps(&out, &in))
-			die("writing to standard output would damage %s", inputs[i]);
-}
-
-static void refuse_to_overwrite(const struct output *out)
-{
-	if (exists(out->path))
-		die("%s exists; choose another name", out->path);
-}
-
 void output_prepare(struct output *out, const struct options *opt)
 {
-	struct stat folder, device;
-	const char *parent;
+	struct sources sources = { opt->device, .key = opt->key_file.path ?: opt->master_key_file };
+	struct stat st;
 
 	*out = (struct output){ .name = "standard output", .fd = STDOUT_FILENO };
-	if (!strcmp(opt->archive, "-")) {
-		check_standard_output(opt);
-		return;
+	if (strcmp(opt->archive, "-")) {
+		out->path = opt->archive;
+		out->partial = text("%s.partial", out->path);
+		out->name = out->partial;
+		if (exists(out->path))
+			die("%s exists; choose another name", out->path);
 	}
-	out->path = opt->archive;
-	out->partial = text("%s.partial", out->path);
-	out->name = out->partial;
-	refuse_to_overwrite(out);
 	/* If the disk is dying, what an earlier run saved may not be had again. */
-	if (exists(out->partial))
+	if (out->partial && exists(out->partial))
 		die("%s is another run's, live or cut short; remove it, or choose another name",
 		    out->partial);
-	parent = dirname(strdupa(out->path));
-	if (stat(parent, &folder) || access(parent, W_OK))
-		die_errno("cannot create %s", out->path);
-	if (!stat(opt->device, &device) && storage_rests_on(&folder, &device))
-		die("%s would be stored inside %s; choose another place", out->path, opt->device);
+	guard_output(sources, opt->archive, &st);
 }
 
 void output_open(struct output *out)

@@ -1,37 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <fcntl.h>
-#include <libgen.h>
 #include <unistd.h>
 
-#include "disk/stack.h"
+#include "disk/guard.h"
 #include "rescue/output.h"
 
-static bool is_dash(const char *path)
+/* Not even --force lets the output land on these. */
+static struct sources sources_of(const struct options *opt)
 {
-	return !strcmp(path, "-");
-}
-
-static void protect(const struct options *opt, const struct stat *out, const struct stat *in,
-		    const char *name)
-{
-	if (storage_overlaps(out, in))
-		die("writing to %s would damage %s; choose another output",
-		    is_dash(opt->output) ? "standard output" : opt->output, name);
-}
-
-/* Not even --force lets the output land on something that the rescue reads. */
-static void protect_inputs(const struct options *opt, const struct stat *out)
-{
-	const char *key = opt->key.file.path ?: opt->key.volume_key_file ?: "-";
-	const char *const inputs[] = { opt->volume, opt->header, is_dash(key) ? NULL : key };
-	struct stat in;
-
-	for (size_t i = 0; i < COUNT(inputs); i++)
-		if (inputs[i] && !stat(inputs[i], &in))
-			protect(opt, out, &in, inputs[i]);
-	if (!fstat(STDIN_FILENO, &in) && (S_ISREG(in.st_mode) || S_ISBLK(in.st_mode)))
-		protect(opt, out, &in, "the file on standard input");
+	return (struct sources){ opt->volume, opt->header,
+				 opt->key.file.path ?: opt->key.volume_key_file };
 }
 
 static enum output_kind kind_of(const struct stat *st)
@@ -45,7 +24,6 @@ static void check_existing(const struct options *opt, const struct stat *out)
 {
 	enum output_kind kind = kind_of(out);
 
-	protect_inputs(opt, out);
 	if (opt->resume && kind == OUTPUT_STREAM)
 		die("--resume needs a file or a block device, and %s is neither", opt->output);
 	if (opt->force || (opt->resume && kind == OUTPUT_FILE))
@@ -60,26 +38,10 @@ static void check_existing(const struct options *opt, const struct stat *out)
 /* Fail early, before the user has typed a passphrase. This changes nothing. */
 void output_check(const struct options *opt)
 {
-	struct stat out, volume;
-	const char *directory;
+	struct stat out;
 
-	if (is_dash(opt->output)) {
-		if (isatty(STDOUT_FILENO))
-			die("standard output is a terminal; redirect it, or name a file");
-		if (!fstat(STDOUT_FILENO, &out))
-			protect_inputs(opt, &out);
-		return;
-	}
-	if (!stat(opt->output, &out)) {
+	if (guard_output(sources_of(opt), opt->output, &out))
 		check_existing(opt, &out);
-		return;
-	}
-	directory = dirname(strdupa(opt->output));
-	if (stat(directory, &out) || access(directory, W_OK))
-		die_errno("cannot create %s", opt->output);
-	if (!stat(opt->volume, &volume) && storage_rests_on(&out, &volume))
-		die("%s would be stored inside %s; choose another output",
-		    opt->output, opt->volume);
 }
 
 /* This cannot work on another user's file, or on a file system such as FAT. */
@@ -102,6 +64,7 @@ static void open_existing(struct output *out, const struct options *opt)
 	out->fd = open(opt->output, (opt->resume ? O_RDWR : O_WRONLY) | O_EXCL);
 	if (out->fd < 0 || fstat(out->fd, &st))
 		die_errno("cannot open %s", opt->output);
+	guard_sources(sources_of(opt), opt->output, &st);
 	check_existing(opt, &st);
 	out->kind = kind_of(&st);
 	if (out->kind == OUTPUT_STREAM)
@@ -122,7 +85,7 @@ static void open_existing(struct output *out, const struct options *opt)
 /* @out comes with the range to copy. */
 void output_open(struct output *out, const struct options *opt)
 {
-	if (is_dash(opt->output)) {
+	if (!strcmp(opt->output, "-")) {
 		out->kind = OUTPUT_STREAM;
 		out->fd = STDOUT_FILENO;
 		return;

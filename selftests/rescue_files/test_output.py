@@ -50,6 +50,9 @@ def test_nothing_is_overwritten(bench):
     for name in "image", "key":
         with (bench.path / name).open("r+b") as file:
             bench.run(f"{SAVE} -", FAILED, f"would damage {name}", stdout=file)
+    with (bench.path / "key").open("r+b") as file:
+        bench.run("--master-key-file - image / -", FAILED, "would damage the file on standard",
+                  stdout=file, preexec_fn=lambda: os.dup2(1, 0))
 
 
 def test_a_full_output(bench):
