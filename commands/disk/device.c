@@ -57,8 +57,8 @@ void device_open(struct device *dev, const char *path, bool to_write)
 		err(STATUS_WRONG_DEVICE, "%s", path);
 	if (!S_ISBLK(st.st_mode) && !S_ISREG(st.st_mode))
 		errx(STATUS_WRONG_DEVICE, "%s is neither a block device nor a file", path);
-	if (S_ISBLK(st.st_mode) && geteuid())
-		errx(STATUS_DENIED, "this needs root");
+	if (S_ISBLK(st.st_mode))
+		require_root();
 
 	*dev = (struct device){ .path = path, .claim = -1 };
 	dev->fd = open(path, (to_write ? O_RDWR : O_RDONLY) | O_CLOEXEC);
@@ -159,11 +159,16 @@ void file_create(struct device *dev, const char *path)
 	*dev = (struct device){ .path = path, .fd = fd };
 }
 
+/* @error is 0, or the errno of a write. */
+void device_check_write(const struct device *dev, int error)
+{
+	if (error)
+		die("cannot write to %s: %s", dev->path, strerror(error));
+}
+
 void device_write(const struct device *dev, const void *data, size_t size, uint64_t at)
 {
-	errno = write_at(dev->fd, data, size, at);
-	if (errno)
-		die_errno("cannot write to %s", dev->path);
+	device_check_write(dev, write_at(dev->fd, data, size, at));
 }
 
 /*
@@ -186,8 +191,7 @@ void device_rewrite(const struct device *dev, uint64_t size, uint64_t at)
 
 void device_sync(const struct device *dev)
 {
-	if (fsync(dev->fd))
-		die_errno("cannot write to %s", dev->path);
+	device_check_write(dev, fsync(dev->fd) ? errno : 0);
 }
 
 char *device_path(dev_t number)

@@ -20,6 +20,7 @@ void device_claim(struct device *dev, const char *path, bool to_write);
 void device_release(struct device *dev);
 void device_hand_over(struct device *dev);
 void file_create(struct device *dev, const char *path);
+void device_check_write(const struct device *dev, int error);
 void device_write(const struct device *dev, const void *data, size_t size, uint64_t at);
 void device_rewrite(const struct device *dev, uint64_t size, uint64_t at);
 void device_sync(const struct device *dev);

@@ -30,9 +30,13 @@ void luks_load_even_half_done(struct luks *luks, const char *path)
 	struct header *header = &luks->header;
 	uint64_t metadata_size, keyslots_size;
 	const char *problem, *spec;
+	enum header_kind kind;
 
 	luks_start(luks);
-	if (header_load(header, path) != HEADER_LUKS2)
+	kind = header_load(header, path);
+	if (kind == HEADER_UNREADABLE)
+		err(STATUS_WRONG_DEVICE, "cannot read the header of %s", path);
+	if (kind != HEADER_LUKS2)
 		errx(STATUS_WRONG_DEVICE, "%s has no valid LUKS2 header", path);
 	problem = header_describe(header, &luks->vol);
 	spec = field_string(header_segment(header, 0), "encryption");
@@ -103,6 +107,14 @@ void luks_set_key(struct luks *luks, struct secret key)
 		     luks->dev.path);
 	if (!luks->vol.bad_superblock && !kernel_takes(luks->vol.integrity))
 		luks->vol.bad_superblock = "has a superblock that is too new for this kernel";
+}
+
+void luks_require_finished(const struct luks *luks, enum status otherwise)
+{
+	if (luks->header.unfinished)
+		errx(otherwise,
+		     "the formatting of %s was cut short: finish it with gemcrypt-volume format --resume",
+		     luks->dev.path);
 }
 
 /* The kernel would believe a wrong superblock, and format a device that had none. */

@@ -22,6 +22,7 @@ void luks_start(struct luks *luks);
 void luks_load_even_half_done(struct luks *luks, const char *path);
 void luks_load(struct luks *luks, const char *path);
 void luks_set_key(struct luks *luks, struct secret key);
+void luks_require_finished(const struct luks *luks, enum status otherwise);
 void luks_require_superblock(const struct luks *luks);
 void luks_require_journal(const struct luks *luks);
 void luks_require_key_to_fit(const struct luks *luks, uint64_t size);

@@ -73,7 +73,7 @@ const char *active_load_layout(const struct active *active, const struct device 
  * Return false unless @crypt is a LUKS2 volume with one of our ciphers, and with tags. Any other
  * LUKS volume still gets its spec, and the device under it.
  */
-bool active_parse(struct active *active, const struct mapping *crypt)
+static bool active_parse(struct active *active, const struct mapping *crypt)
 {
 	struct cipher *cipher = &active->cipher;
 	unsigned int maj, min;
@@ -81,24 +81,21 @@ bool active_parse(struct active *active, const struct mapping *crypt)
 	int rest;
 
 	*active = (struct active){ .crypt = *crypt };
-	active->crypt.table = NULL;
 	if (!mapping_is_luks(crypt, "crypt") ||
 	    sscanf(crypt->table, "%127s %*s %n%*s %u:%u", spec, &rest, &maj, &min) != 3)
 		return false;
 	active->spec = text("%s", spec);
-	active->rest = text("%s", crypt->table + rest);
+	active->rest = crypt->table + rest;
 	active->device = makedev(maj, min);
 	return !cipher_parse(cipher, spec, NULL) && cipher->algorithm &&
 	       (cipher->hmac || (cipher->algorithm->tag_size && cipher->iv_mode == IV_RANDOM)) &&
 	       mapping_find(&active->tags, NULL, active->device) && parse_tags(active);
 }
 
-/* This frees @crypt's table. */
-void active_parse_or_die(struct active *active, struct mapping *crypt)
+void active_parse_or_die(struct active *active, const struct mapping *crypt)
 {
 	bool ours = active_parse(active, crypt);
 
-	crypt_safe_free(crypt->table);
 	if (!ours && !*crypt->target)
 		errx(STATUS_WRONG_DEVICE, "the opening of %s was cut short: close it", crypt->name);
 	if (!ours)
@@ -129,14 +126,9 @@ bool active_lies_on(const struct active *active, const char *path)
 bool active_by_number(struct active *active, dev_t number)
 {
 	struct mapping crypt;
-	bool ours;
 
 	*active = (struct active){};
-	if (!mapping_find(&crypt, NULL, number))
-		return false;
-	ours = active_parse(active, &crypt);
-	crypt_safe_free(crypt.table);
-	return ours;
+	return mapping_find(&crypt, NULL, number) && active_parse(active, &crypt);
 }
 
 /* Exit if the kernel has given up on the volume. */

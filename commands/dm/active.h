@@ -20,8 +20,7 @@ struct active {
 bool mapping_is_luks(const struct mapping *map, const char *target);
 const char *active_load_layout(const struct active *active, const struct device *dev,
 			       struct integrity *in);
-bool active_parse(struct active *active, const struct mapping *crypt);
-void active_parse_or_die(struct active *active, struct mapping *crypt);
+void active_parse_or_die(struct active *active, const struct mapping *crypt);
 void active_find(struct active *active, const char *name);
 bool active_lies_on(const struct active *active, const char *path);
 bool active_by_number(struct active *active, dev_t number);

@@ -49,8 +49,7 @@ static struct dm_task *task_new(int type, const char *name)
 {
 	struct dm_task *task;
 
-	if (geteuid())
-		errx(STATUS_DENIED, "this needs root");
+	require_root();
 	/* libcryptsetup resets this whenever it has used the library. */
 	dm_log_with_errno_init(log_if_debugging);
 	if (!udev_can_answer())
@@ -163,7 +162,6 @@ int mapping_open(const char *name, int flags)
 	/* Without udev, a node can outlive its device, and come to mean another. */
 	if (!mapping_find(&map, name, 0) || map.number != st.st_rdev)
 		die("%s/%s is out of date: run dmsetup mknodes", dm_dir(), name);
-	crypt_safe_free(map.table);
 	return fd;
 }
 
@@ -215,7 +213,6 @@ bool mapping_stays_in_use(const char *name)
 	struct mapping map;
 
 	for (int i = 0; i < 10 && mapping_find(&map, name, 0); i++) {
-		crypt_safe_free(map.table);
 		if (!map.in_use)
 			return false;
 		usleep(200000);
@@ -253,6 +250,16 @@ const char *mapping_luks_uuid(const struct mapping *map)
 		    digits + 20);
 }
 
+/* Like dmsetup, put zeros for dm-crypt's key. Other targets' tables may hold secrets too. */
+static char *copy_table(const char *target, const char *table)
+{
+	char *copy = secret_copy(table, strlen(table) + 1).data, *space = strchr(copy, ' ');
+
+	if (space && !strcmp(target, "crypt"))
+		memset(space + 1, '0', strcspn(space + 1, " "));
+	return copy;
+}
+
 /* Look a device up by @name, or if that is NULL by @number. */
 bool mapping_find(struct mapping *map, const char *name, dev_t number)
 {
@@ -274,7 +281,7 @@ bool mapping_find(struct mapping *map, const char *name, dev_t number)
 		map->name = text("%s", dm_task_get_name(task));
 		map->uuid = text("%s", dm_task_get_uuid(task));
 		map->target = text("%s", target ?: "");
-		map->table = strcpy(secret_new(strlen(table ?: "") + 1).data, table ?: "");
+		map->table = copy_table(map->target, table ?: "");
 		map->readonly = info.read_only;
 		map->suspended = info.suspended;
 		map->in_use = info.open_count;

@@ -18,7 +18,7 @@
 /* A device-mapper device, and the first line of its table */
 struct mapping {
 	char *name, *uuid, *target;	/* the last is "" if there is no table */
-	char *table;		/* in memory from crypt_safe_alloc(), as it may hold a key */
+	char *table;		/* without dm-crypt's key */
 	dev_t number;
 	uint64_t size;
 	bool readonly, suspended, in_use, has_next_table;

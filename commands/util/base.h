@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "util/status.h"
 
@@ -81,6 +82,12 @@ static inline void *array_grow(void *array, size_t count, size_t item_size)
 	if (count & (count - 1))
 		return array;
 	return allocated(reallocarray(array, 2 * count ?: 1, item_size));
+}
+
+static inline void require_root(void)
+{
+	if (geteuid())
+		errx(STATUS_DENIED, "this needs root");
 }
 
 /* asprintf() for the few strings that last until the program exits */

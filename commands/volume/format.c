@@ -192,13 +192,10 @@ static void start(struct luks *luks, const struct options *opt)
 	errno = opt->key.volume_key_file ? write_blank_records(luks, 0, TO_THE_END) : 0;
 	if (errno == EINTR)
 		die("interrupted: %s has no header yet; format it again", opt->device);
-	if (errno)
-		die_errno("cannot write to %s", opt->device);
+	device_check_write(&luks->dev, errno);
 	write_journal(luks, NULL);
 	write_superblock(luks, luks->vol.record.size);
-	errno = fill_first_sector(luks);
-	if (errno)
-		die_errno("cannot write to %s", opt->device);
+	device_check_write(&luks->dev, fill_first_sector(luks));
 	write_header(opt->header ? &detached : &luks->dev, header, header_size);
 	close(header);
 	/* An earlier volume may have had the UUID that was asked for. */
@@ -266,9 +263,7 @@ enum status action_format(const struct options *opt)
 
 	size = luks.vol.record.size;
 	fill(&luks, opt, opt->resume ? 0 : luks.seg->sector_size, size);
-	errno = write_end_mark(&luks, size);
-	if (errno)
-		die_errno("cannot write to %s", opt->device);
+	device_check_write(&luks.dev, write_end_mark(&luks, size));
 	header_record_or_die(&luks, size, 0);
 	header_mark_finished(&luks);
 	luks_forget_key(&luks);

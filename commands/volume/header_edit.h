@@ -12,7 +12,6 @@
 #include "disk/luks.h"
 #include "volume/options.h"
 
-size_t header_metadata_size(const void *header);
 int header_create(const struct options *opt, struct luks *luks, uint64_t size);
 void header_add_keyslot(int fd, const struct options *opt, const struct luks *luks,
 			const struct secret *passphrase);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "disk/fields.h"
 #include "disk/header.h"
@@ -92,8 +91,7 @@ enum status action_list(const struct options *opt)
 	json_object *rows = allocated(json_object_new_array()), *row;
 	struct devices unused = storage_find_top_devices();
 
-	if (geteuid())
-		errx(STATUS_DENIED, "this needs root");
+	require_root();
 	headers_only_read();
 	add_open(rows);
 	for (size_t i = 0; i < unused.count; i++)

@@ -112,9 +112,7 @@ static void tidy_journal(const struct luks *luks, uint32_t flags)
 		device_sync(&luks->dev);
 	} else if (flags & CRYPT_ACTIVATE_NO_JOURNAL && !(flags & CRYPT_ACTIVATE_READONLY) &&
 		   !replay->count && !is_zero(replay->journal.note.id, NOTE_ID_SIZE)) {
-		errno = journal_drop_entry(&replay->journal, 0);
-		if (errno)
-			die_errno("cannot write to %s", luks->dev.path);
+		device_check_write(&luks->dev, journal_drop_entry(&replay->journal, 0));
 		device_sync(&luks->dev);
 	}
 }
@@ -132,20 +130,15 @@ static void claim(struct luks *luks, const struct options *opt)
 	if (luks->seg->cipher.hmac)
 		errx(STATUS_WRONG_DEVICE, "%s uses HMAC: open it with cryptsetup",
 		     luks->header.path);
-	if (luks->header.unfinished && !opt->readonly)
-		errx(STATUS_WRONG_DEVICE,
-		     "the formatting of %s was cut short: finish it with gemcrypt-volume format --resume",
-		     opt->device);
+	if (!opt->readonly)
+		luks_require_finished(luks, STATUS_WRONG_DEVICE);
 }
 
 static bool is_mapped(const char *name)
 {
 	struct mapping map;
 
-	if (!mapping_find(&map, name, 0))
-		return false;
-	crypt_safe_free(map.table);
-	return *map.target;
+	return mapping_find(&map, name, 0) && *map.target;
 }
 
 /* Whether the name is this very volume's, and not that of a copy or of anything else */
@@ -155,10 +148,8 @@ static bool is_open_already(const struct options *opt)
 	struct active active;
 	struct mapping crypt;
 
-	if (!mapping_find(&crypt, opt->name, 0))
-		return false;
-	crypt_safe_free(crypt.table);
-	if (!active_by_number(&active, crypt.number) || !active_lies_on(&active, opt->device) ||
+	if (!mapping_find(&crypt, opt->name, 0) || !active_by_number(&active, crypt.number) ||
+	    !active_lies_on(&active, opt->device) ||
 	    !signatures_find_luks(opt->header ?: opt->device, &found) ||
 	    strcmp(found.uuid, mapping_luks_uuid(&crypt)))
 		return false;

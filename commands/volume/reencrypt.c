@@ -130,10 +130,7 @@ enum status action_reencrypt(const struct options *opt)
 	if (luks.seg->cipher.hmac)
 		errx(STATUS_WRONG_DEVICE, "%s uses HMAC: copy its data to a new volume",
 		     opt->device);
-	if (luks.header.unfinished)
-		errx(STATUS_WRONG_DEVICE,
-		     "the formatting of %s was cut short: finish it with gemcrypt-volume format --resume",
-		     opt->device);
+	luks_require_finished(&luks, STATUS_WRONG_DEVICE);
 	home = claim_header(&luks, opt);
 	luks_set_key(&luks, rekey_is_under_way(&luks.header) ? take_up(&luks, opt) :
 							       begin(&luks, &home, opt));

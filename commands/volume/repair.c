@@ -147,9 +147,6 @@ enum status action_repair(const struct options *opt)
 		       opt->device);
 	}
 	luks_forget_key(&r.luks);
-	if (r.luks.header.unfinished)
-		errx(STATUS_DAMAGED,
-		     "the formatting of %s was cut short: finish it with gemcrypt-volume format --resume",
-		     opt->device);
+	luks_require_finished(&r.luks, STATUS_DAMAGED);
 	return r.note.loss ? STATUS_DAMAGED : STATUS_OK;
 }

@@ -122,8 +122,7 @@ enum status action_scrub_all(const struct options *given)
 	struct options opt = *given;
 	struct active active;
 
-	if (geteuid())
-		errx(STATUS_DENIED, "this needs root");
+	require_root();
 	signal(SIGCHLD, SIG_DFL);
 	for (size_t i = 0; i < open.count; i++) {
 		pid_t child;

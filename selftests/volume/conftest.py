@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from lab import cryptsetup, docs, kernels, uml, uml_source, vm
+from lab import cryptsetup, docs
+from lab.matrix import run_on
 from shared import volumes
 from volume.folder import Folder
 from volume.inputs import DATA, KEY, PASSPHRASE
@@ -48,9 +49,6 @@ def run(tmp_path):
             cd selftests/volume\n"""
         if series == "newest":
             start += 'modprobe af_alg; test "$(sysctl -n crypto.af_alg_restrict)" = 1\n'
-        if series == "user-mode":
-            uml.run(uml_source.kernel(kasan=True), start + script, share=tmp_path).tap.check()
-        else:
-            vm.run(kernels.debian(series), start + script, share=tmp_path).tap.check()
+        run_on(series, start + script, share=tmp_path).tap.check()
 
     return run

@@ -106,6 +106,20 @@ failing_disk() {
 	nothing_mapped
 }
 
+# To say that there is no header would invite a format.
+unreadable_header() {
+	local action
+
+	new_device 2
+	format
+	dmsetup create failing <<<"0 2048 error"$'\n'"2048 2048 linear $DEV 2048"
+	DEV=/dev/mapper/failing
+	for action in open repair reencrypt; do
+		fails 4 "cannot read the header of $DEV: Input/output error" "$action"
+	done
+	fails 4 "cannot read the header of absent: No such file" open --header absent
+}
+
 wrong_keys() {
 	new_file 2
 	format --volume-key-file /share/key
@@ -414,6 +428,7 @@ check "format erases old signatures" old_signatures
 check "a format ended by SIGTERM says so" cut_short TERM
 check "a format ended by SIGKILL says so" cut_short KILL
 check "a format on a failing disk says so" failing_disk
+check "a header that cannot be read is not taken for none" unreadable_header
 check "a wrong key maps nothing, and the right one cannot be read back" wrong_keys
 check "another volume's header maps nothing" wrong_header
 check "a header on a block device" header_on_a_device
