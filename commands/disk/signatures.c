@@ -33,8 +33,9 @@ void signatures_list(const char *path, int fd)
 {
 	blkid_probe probe = probe_new(path, fd, O_RDONLY);
 	const char *type, *label;
+	int result;
 
-	while (!blkid_do_probe(probe)) {
+	while (!(result = blkid_do_probe(probe))) {
 		if (!blkid_probe_lookup_value(probe, "PTTYPE", &type, NULL))
 			warnx("%s holds a %s partition table", path, type);
 		else if (blkid_probe_lookup_value(probe, "TYPE", &type, NULL))
@@ -44,17 +45,25 @@ void signatures_list(const char *path, int fd)
 		else
 			warnx("%s holds %s, labelled '%s'", path, type, label);
 	}
+	if (result < 0)
+		warnx("cannot read all of %s, so what it holds is not known", path);
 	probe_free(probe);
 }
 
-/* Some lie where a volume never writes, and would have the device taken for what it was. */
+/*
+ * Some lie where a volume never writes, and would have the device taken for what it was.
+ * A sector that cannot be read is no reason to give up, as the format's writes may heal it.
+ */
 void signatures_erase(const char *path, int fd)
 {
 	blkid_probe probe = probe_new(path, fd, O_RDWR);
+	int result;
 
-	while (!blkid_do_probe(probe))
+	while (!(result = blkid_do_probe(probe)))
 		if (blkid_do_wipe(probe, 0))
 			die_errno("cannot erase %s", path);
+	if (result < 0)
+		warnx("cannot read all of %s, so an old signature may be left on it", path);
 	probe_free(probe);
 }
 
@@ -69,20 +78,22 @@ static const char *value_of(blkid_probe probe, const char *name)
 bool signatures_find_luks(const char *path, struct luks_signature *found)
 {
 	blkid_probe probe = blkid_new_probe_from_filename(path);
-	bool is_luks;
+	int result;
 
+	*found = (struct luks_signature){};
 	if (!probe)
 		return false;
 	blkid_probe_set_superblocks_flags(probe, BLKID_SUBLKS_UUID | BLKID_SUBLKS_VERSION |
 					  BLKID_SUBLKS_LABEL);
 	blkid_probe_filter_superblocks_type(probe, BLKID_FLTR_ONLYIN,
 					    (char *[]){ "crypto_LUKS", NULL });
-	is_luks = !blkid_do_probe(probe);
+	result = blkid_do_probe(probe);
 	*found = (struct luks_signature){
 		.type = text("LUKS%s", value_of(probe, "VERSION")),
 		.uuid = value_of(probe, "UUID"),
 		.label = value_of(probe, "LABEL"),
+		.unreadable = result < 0,
 	};
 	blkid_free_probe(probe);
-	return is_luks;
+	return !result;
 }

@@ -7,6 +7,7 @@
 
 struct luks_signature {
 	const char *type, *uuid, *label;
+	bool unreadable;	/* a read failed, so there may be one after all */
 };
 
 void signatures_list(const char *path, int fd);

@@ -66,7 +66,7 @@ static void add_if_closed(json_object *rows, dev_t device)
 	struct header header;
 	json_object *segment;
 
-	if (!signatures_find_luks(path, &found))
+	if (!signatures_find_luks(path, &found) && !found.unreadable)
 		return;
 	if (header_load(&header, path) == HEADER_LUKS2) {
 		segment = header_segment(&header, 0);
@@ -75,7 +75,7 @@ static void add_if_closed(json_object *rows, dev_t device)
 		if (cipher_is_ours(cipher))
 			add_row(rows, NULL, device, header.uuid, cipher,
 				field(segment, "integrity") ? &health : NULL);
-	} else if (!strcmp(found.type, "LUKS2")) {
+	} else if (found.unreadable || !strcmp(found.type, "LUKS2")) {
 		warnx("cannot read the header of %s, so it is not listed", path);
 	}
 	header_free(&header);
