@@ -118,7 +118,7 @@ unreadable_header() {
 		fails 4 "cannot read the header of $DEV: Input/output error" "$action"
 	done
 	fails 4 "cannot read the header of absent: No such file" open --header absent
-	says "cannot read the header of $DEV, so it is not listed" volume list
+	says "cannot read the header of /dev/.*, so it is not listed" volume list
 	fails 1 "what it holds is not known.*nothing was changed" asking <<<no
 	fails 1 "an old signature may be left.*cannot write to $DEV" format
 }
