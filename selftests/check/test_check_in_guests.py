@@ -3,8 +3,9 @@
 
 import shutil
 
-from lab import kernels, roots, uml, uml_source, vm
+from lab import kernels, roots, vm
 from lab.host import CHECKOUT, run
+from lab.matrix import USER_MODE, run_on
 from shared import check, volumes
 
 
@@ -18,7 +19,7 @@ def script(which):
 
 
 def test_back_end_and_volumes():
-    uml.run(uml_source.kernel(kasan=False), script("any-kernel")).tap.check()
+    run_on(USER_MODE, script("any-kernel")).tap.check()
 
 
 def test_modules_af_alg_and_swap(tmp_path):

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The guards against removal and against an initramfs without the module, on real volumes."""
 
-from lab import cache, guest, kbuild, kernels, uml, uml_source, vm
+from lab import cache, guest, kbuild, kernels, vm
 from lab.host import run
+from lab.matrix import USER_MODE, run_on
 from shared import volumes
 
 
@@ -12,7 +13,7 @@ def guards(which):
 
 
 def test_tables_headers_and_stacks():
-    result = uml.run(uml_source.kernel(kasan=False), guards("any-kernel"))
+    result = run_on(USER_MODE, guards("any-kernel"))
     assert result.output.endswith("1..16\n"), result.output
 
 

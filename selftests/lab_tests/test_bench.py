@@ -51,7 +51,9 @@ def test_documented_commands():
     assert f"xts ({newest})" in [element.text for element in chart.iter()]
 
 
+@pytest.mark.slow
 def test_documented_commands_for_dm_crypt():
+    """This builds a kernel of its own, without KASAN."""
     script = docs.commands("Documentation/benchmark.rst", "Running make bench-dm")
     output = run(["bash", "-euc", script], CHECKOUT,
                  {"BENCH_FLAGS": "--rounds 1 --mebibytes 4 --against HEAD"})

@@ -20,7 +20,7 @@ from shared.kmod_vectors import NAMES
 
 HOOKS = CHECKOUT / "selftests/module/testmgr"
 ITERATIONS = int(os.environ.get("FUZZ_ITERATIONS", "50"))  # testmgr compares 8 requests for each
-QUICK_BOOT = "cryptomgr.fuzz_iterations=1"
+QUICK_BOOT = "cryptomgr.notests=0 cryptomgr.fuzz_iterations=1"
 
 FAULTY_LENGTH = ("req->cryptlen", "req->cryptlen - (req->cryptlen > fault_above)")
 COPY = {

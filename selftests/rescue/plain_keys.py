@@ -4,8 +4,9 @@
 import shlex
 from pathlib import Path
 
-from lab import cache, cryptsetup, kernels, vm
+from lab import cache, cryptsetup
 from lab.apt import Apt
+from lab.matrix import USER_MODE, run_on
 from shared.volumes import DATA
 
 CIPHER = "capi:daryainoor(aes)-plain64"
@@ -92,7 +93,7 @@ def made() -> Path:
             }}\n"""
         script += "".join(f"if {_open(tool, case)}; then keep {tool}-{case}; fi\n"
                           for tool, case in CASES)
-        (out / "log").write_text(vm.run(kernels.debian("6.12"), script, share=out).output)
+        (out / "log").write_text(run_on(USER_MODE, script, share=out).output)
 
     return cache.fixture("plain-keys", [repr(CRYPTSETUP), repr(SYSTEMD), repr(CASES), repr(FILES)],
                          build, "opening plain volumes with cryptsetup and systemd")

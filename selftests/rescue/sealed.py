@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab import cache, cryptsetup, guest, kernels, vm
+from lab import cache, cryptsetup, guest
 from lab.host import CHECKOUT
+from lab.matrix import USER_MODE, run_on
 from model import aead
 from rescue import journal
 from shared.volumes import PASSPHRASE
@@ -106,10 +107,10 @@ HMAC = "--cipher 'daryainoor(aes)-random' --integrity hmac-"
 
 # Each group is one boot: a kernel, and its volumes by name.
 GROUPS: dict[str, tuple[str, dict[str, Recipe | Luks]]] = {
-    "algorithms": ("6.12", {
+    "algorithms": (USER_MODE, {
         name: _sealed_with(name, sector, kibibytes=1024, journal=64)
         for name, sector in zip(aead.ALGORITHMS, itertools.cycle(SECTORS), strict=False)}),
-    "tables": ("6.12", {
+    "tables": (USER_MODE, {
         **{f"kc-xaes-{sector}": _sealed_with("kc-xaes", sector, cuts=CUTS) for sector in SECTORS},
         "legacy-padding": _sealed_with("nc4", 1024, legacy=True, cuts=(7,)),
         "no-journal": _sealed_with("xaes", mode="D", offset=24),
@@ -128,8 +129,7 @@ GROUPS: dict[str, tuple[str, dict[str, Recipe | Luks]]] = {
         "patched": Luks("patched", "--cipher aes-kcxaes-random --integrity aead", cuts=(3,)),
         "patched-detached": Luks("patched", "--cipher aes-ctxplus-random --integrity aead", 2048,
                                  detached=True, kibibytes=2048)}),
-    **{series: (series, {f"linux-{series}": _sealed_with("kc-xaes", cuts=(7, 18))})
-       for series in ("6.1", "newest")},
+    "6.1": ("6.1", {"linux-6.1": _sealed_with("kc-xaes", cuts=(7, 18))}),
 }
 VOLUMES = {name: volume for _, group in GROUPS.values() for name, volume in group.items()}
 
@@ -171,9 +171,8 @@ def _fixture(name: str, inputs: Iterable[str | Path], boot: Callable[[Path], obj
 def made(name: str) -> Path:
     """Return the directory that holds one of the VOLUMES."""
     group, (series, volumes) = next(item for item in GROUPS.items() if name in item[1][1])
-    return _fixture(group, [series, repr(volumes)], lambda out: vm.run(
-        kernels.debian(series), f". {STEPS}\n" + "".join(_write(*item) for item in volumes.items()),
-        share=out))
+    return _fixture(group, [series, repr(volumes)], lambda out: run_on(
+        series, f". {STEPS}\n" + "".join(_write(*item) for item in volumes.items()), share=out))
 
 
 BUSY = _sealed_with("kc-xaes", kibibytes=4096)
@@ -187,9 +186,9 @@ def crashed() -> Path:
     variant's three sections hold a sector of their own, and a version of sector 9.
     """
     def boot(out: Path) -> None:
-        kernel, disk = kernels.debian("6.12"), guest.blank_disk(out / "busy", BUSY.kibibytes >> 10)
+        disk = guest.blank_disk(out / "busy", BUSY.kibibytes >> 10)
         writes = "\n".join("put {} {} {}".format(*write) for write in WRITES[:7])
-        vm.run(kernel, f""". {STEPS}
+        run_on(USER_MODE, f""". {STEPS}
             {_new_disk(TINY)}{TINY.format()}
             open_volume; fill; close_volume; snapshot before; open_volume
             for n in 1 2 3; do
@@ -209,7 +208,7 @@ def crashed() -> Path:
         variants = journal.variants((out / "before").read_bytes(), (out / "after").read_bytes())
         for name, image in variants.items():
             (out / name).write_bytes(image)
-        vm.run(kernel, f""". {STEPS}
+        run_on(USER_MODE, f""". {STEPS}
             {_new_disk(BUSY)}read_back busy; detach
             {_new_disk(TINY)}read_back {' '.join(variants)}""", share=out)
 

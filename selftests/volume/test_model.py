@@ -23,7 +23,8 @@ FAULTS = {
 
 
 def take_steps(tools, first_seed, count, seconds=0):
-    return uml.run(uml_source.kernel(kasan=False), f"""
+    """A run against the clock does without KASAN, to take more steps."""
+    return uml.run(uml_source.kernel(kasan=not seconds), f"""
         export VOLUME={shlex.quote(str(tools / "gemcrypt-volume"))}
         modprobe gemcrypt
         cd /tmp

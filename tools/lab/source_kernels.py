@@ -21,10 +21,11 @@ COPY_TO_KERNEL = CHECKOUT / "patches/copy-to-kernel.sh"
 # much cheaper than building the network stack.
 NO_TCP = "CFLAGS_request_sock.o=-D__reqsk_free=sys_ni_syscall"
 
-# KASAN checks the code that handles our keys, requests and names, and any external module.
+# The sanitizers check the code that handles our keys, requests and names, and any external module.
 # Checking the scheduler, the memory manager and the rest would only make the guests crawl.
 CHECKED = "crypto lib block drivers/md arch/x86/crypto fs/crypto fs/ext4 fs/f2fs fs/ubifs"
-KASAN = f"KASAN_SANITIZE=$(if $(filter $(addsuffix /%,{CHECKED}),$(obj)/),,n)"
+SANITIZERS = [f"{name}_SANITIZE=$(if $(filter $(addsuffix /%,{CHECKED}),$(obj)/),,n)"
+              for name in ("KASAN", "UBSAN")]
 
 
 def debug() -> Kernel:
@@ -85,13 +86,13 @@ def _kernel(name: str, series: str, *, built_in: bool) -> Kernel:
             if built_in:
                 run([COPY_TO_KERNEL, tree])
             configure(tree, settings)
-            run(["make", JOBS, NO_TCP, KASAN, "bzImage", "modules"], tree)
+            run(["make", JOBS, NO_TCP, *SANITIZERS, "bzImage", "modules"], tree)
             shutil.copy(tree / "arch/x86/boot/bzImage", out)
 
     # A tree that was deleted and copied again has the same path, but nothing built in it.
     copied = (tree / "COPYING").stat().st_ctime_ns
     module = cache.digest(copied_in() if built_in else ())
-    inputs = (f"{tree} {copied} {KASAN}", PATCHES[series], module)
+    inputs = (f"{tree} {copied} {SANITIZERS}", PATCHES[series], module)
     out = cache.fixture(f"linux-{name}", inputs, build,
                         f"building the {name} kernel (a quarter of an hour, the first time)")
     return Kernel(name, out / "bzImage", tree)

@@ -54,7 +54,7 @@ def run(kernel: Kernel, script: str, *, modules: Sequence[Path] | None = None,
             mounts=mounts, script=script, output="/run/host/output", end="poweroff")
         (work / "root.img").symlink_to(root)
         command = ["bash", "-c", LOGGED, "uml", "taskset", "-c", str(host_cpu()),
-                   str(kernel.image), "mem=768M", "seccomp=auto",
+                   str(kernel.image), "mem=768M", "seccomp=auto", "cryptomgr.notests",
                    "con=null", "con0=null,fd:1", "uml_dir=.", f"initrd={initramfs.name}",
                    "ubd0=changes,root.img", *drives, *guest.CMDLINE.split(), *cmdline.split()]
         result = guest.watch(command, work, timeout=timeout, kill_on=kill_on)

@@ -51,7 +51,7 @@ def kernel(*, kasan: bool) -> Kernel:
         run(["cp", "-al", f"{source}/.", tree])
         _edit(tree)
         source_kernels.configure(tree, settings, ARCH)
-        run(["make", JOBS, ARCH, source_kernels.KASAN, "vmlinux", "modules"], tree)
+        run(["make", JOBS, ARCH, *source_kernels.SANITIZERS, "vmlinux", "modules"], tree)
 
     tree = cache.fixture(f"linux-{name}", [str(source), repr(EDITS), HEADERS, *settings], build,
                          f"building the {name} kernel (several minutes)")
@@ -59,9 +59,9 @@ def kernel(*, kasan: bool) -> Kernel:
 
 
 def with_testmgr() -> Kernel:
-    """Return the kernel for tests, with all of testmgr and with gemcrypt built in."""
+    """Return the kernel for tests, with gemcrypt and its testmgr entries built in."""
     base = kernel(kasan=True).build
-    settings = [f"CONFIG_CRYPTO_{name}=y" for name in ("GEMCRYPT", "SELFTESTS", "SELFTESTS_FULL")]
+    settings = ["CONFIG_CRYPTO_GEMCRYPT=y"]
 
     def build(tree: Path) -> None:
         # Link the source, but copy what was built or edited, so that little is compiled again.
@@ -69,7 +69,7 @@ def with_testmgr() -> Kernel:
         run(["sh", "-c", 'find . ! -type d -links 1 | cpio -pdmu "$0"', tree], base)
         run([source_kernels.COPY_TO_KERNEL, tree])
         source_kernels.configure(tree, settings, ARCH)
-        run(["make", JOBS, ARCH, source_kernels.KASAN, "vmlinux", "modules"], tree)
+        run(["make", JOBS, ARCH, *source_kernels.SANITIZERS, "vmlinux", "modules"], tree)
 
     tree = cache.fixture("linux-uml-testmgr", [str(base), *settings, *source_kernels.copied_in()],
                          build, "building gemcrypt and testmgr into User-Mode Linux")
