@@ -41,11 +41,13 @@ describing() {
 	other=$(losetup --find --show foreign)
 	defer losetup --detach "$other"
 	cryptsetup open "${KEY_FILE[@]}" wide wide
-	# None of our business, and libdevmapper dislikes it
+	# None of our business: it cannot be read, and libdevmapper dislikes it
 	dmsetup --manglename none create odd --uuid 'CRYPT-LUKS2-an odd*one' --table "0 8 error"
 	defer dmsetup --manglename none remove odd
 	has 'map([.name, .health]) | sort == [["data", "good"], ["wide", null]]' volume list
-	says "^NAME +HEALTH .*data +good +$UUID +$DEV +aes-kcxaes-random +a\"..." volume list
+	says "not listed.NAME +HEALTH .*data +good +$UUID +$DEV +aes-kcxaes-random +a\"..." \
+		volume list
+	equal "$(volume list | sed -n '1s/ .*//p')" NAME
 	equal "$(volume list | wc -l)" 3
 	volume scrub -q --all
 }
