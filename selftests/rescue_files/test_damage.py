@@ -107,7 +107,7 @@ def test_no_encrypted_name_leads_out_of_the_archive(bench, name):
     bench.take("1k-inline")
     directory = Inode(0, context(bench, TOP)[-16:], b"")
     old, new = (encrypt_name(RICH, directory, each) for each in (b"link-absolute", name))
-    bench.patch(bench.image.read_bytes().rindex(old), new)
+    bench.replace(old, new)
     assert bench.rescue(f"{KEYED} {TOP}", INCOMPLETE, "a name is damaged|have the same name"
                         ) == without("1k-inline", "link-absolute")
 

@@ -71,9 +71,10 @@ class Workbench:
             file.write(data)
 
     def replace(self, old: bytes, new: bytes) -> None:
+        """Change every copy of a name: ext4 can leave a stale one when it splits a block."""
         image = self.image.read_bytes()
-        assert image.count(old) == 1 and len(new) == len(old)
-        self.patch(image.index(old), new)
+        assert old in image and len(new) == len(old)
+        self.put("image", image.replace(old, new))
 
     def start(self, arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
