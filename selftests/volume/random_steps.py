@@ -60,6 +60,7 @@ class Run:
         self.renumbered = self.stamp_is_lost = False
         self.headers_are_stale = self.half_done = False
         self.fault = []  # what the next command runs under
+        self.before_the_fault = []  # the places, when a sector of the disk went bad
 
         choose = self.random.choice
         self.sector = choose([512, 1024, 4096, 4096])
@@ -140,6 +141,17 @@ class Run:
                                or named and self.renumbered and self.stamp_is_lost)
                 and (sector in self.in_journal or FAILS in self.may_be(sector))}
 
+    def places(self):
+        """Return each sector's record and data as they lie on the disk, outside the journal."""
+        return [os.pread(self.file, self.record, self.journal.stop + sector * self.record)
+                + os.pread(self.file, self.sector, self.data + sector * self.sector)
+                for sector in self.sectors()]
+
+    def kernel_gave_up(self):
+        """It replays the oldest write first, so what it last put in a place may be outdated."""
+        self.in_journal |= {sector for sector, (before, after) in enumerate(
+            zip(self.before_the_fault, self.places(), strict=False)) if before != after}
+
     def compare(self, found, excuses):
         for sector, version in found.items():
             allowed = self.allowed.get(sector, {0}) | excuses.get(sector, set())
@@ -198,6 +210,7 @@ class Run:
             require(self.may_die, "the open volume is dead")
             self.command("close", "data", expect=[0])
             self.is_open, self.unsynced = False, {}
+            self.kernel_gave_up()
         if self.is_open:
             self.check_by_kernel()
         else:
@@ -302,6 +315,8 @@ class Run:
         status, output = self.command("open", *KEY, *self.detached, DISK, "data",
                                       expect=[0, 6] if self.damaged else [0])
         self.is_open = not status
+        if "the kernel could not write" in output and self.may_die:
+            self.kernel_gave_up()
         if status:
             self.tidy_up()
         else:
@@ -463,6 +478,7 @@ class Run:
         self.fault = ["read or write"]
         # Beyond the volume's end, nothing may harm it.
         self.may_die = at < self.data + self.size
+        self.before_the_fault = self.places()
         for table in (self.table(at // 512), None, self.table()):
             if table:
                 shell("dmsetup", "reload", "disk", stdin=table)

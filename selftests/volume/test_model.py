@@ -32,9 +32,11 @@ def take_steps(tools, first_seed, count, seconds=0):
                    timeout=seconds + 1800).output
 
 
-def test_fixed_seeds():
-    output = take_steps(volumes.tools(), 1, 5)
-    assert output == "250 steps kept to the model\n", output
+# In the last seed, a bad sector stops the kernel's replay, and then the journal is damaged.
+@pytest.mark.parametrize(("first", "count"), [(1, 5), (799178169, 1)])
+def test_fixed_seeds(first, count):
+    output = take_steps(volumes.tools(), first, count)
+    assert output == f"{50 * count} steps kept to the model\n", output
 
 
 @pytest.mark.slow
