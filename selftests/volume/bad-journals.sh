@@ -166,6 +166,24 @@ unreadable_writes() {
 	holds ADC
 }
 
+# The kernel copies B over D, and gives up at C, before it has come to D again.
+stopped_replay() {
+	crashed_late
+	LOOP=$(losetup --find --show image)
+	defer losetup --detach "$LOOP"
+	disk $((DATA / 512 + 24)) 1
+	fails 1 "could not write to" open
+	disk 8 0
+	cp image before
+	rescued 0 ADC
+	holds ADC
+
+	cp before image
+	zero $((JOURNAL + 3 * SECTION + 4096))
+	fails 6 "bytes 8192 to 12287: the last write is lost" repair
+	holds ABC
+}
+
 # Version 1.2.0's resize could leave such a write, to a bad sector in the new part.
 write_past_the_end() {
 	new_device 52
@@ -278,6 +296,7 @@ check "so is the loss of a list after a suspend" list_lost_after_a_suspend
 check "a torn write after a suspend costs only itself" torn_after_a_suspend
 check "a failed read never lets an older write in" failed_reads
 check "repair gives up no write that it could not read or place" unreadable_writes
+check "a replay that the disk stops leaves the newest write in the journal" stopped_replay
 check "a write past the end does not keep a volume shut" write_past_the_end
 check "a killed repair can be run again, remembers its loss, and can be undone" repair_again
 check "a killed undo can be run again" undo_again
