@@ -14,16 +14,32 @@ uint64_t size_stated(const struct volume *vol)
 	return vol->record.size ?: vol->integrity->stated_size;
 }
 
-/* A mark that cannot be read proves nothing, like one that is absent. */
-bool size_is_marked(const struct volume *vol, uint64_t size)
+static enum verdict check_mark(const struct volume *vol, uint64_t size)
 {
 	const struct integrity *in = vol->integrity;
 	uint64_t block = size / in->layout.block_size;
 	uint8_t record[MAX_RECORD_SIZE];
 
-	return size && size <= in->capacity && integrity_has_record(in, block) &&
-	       !read_at(in->fd, record, in->layout.record_size, integrity_record_at(in, block)) &&
-	       segment_is_end_mark(&vol->segments[0], record, size);
+	if (!size || size > in->capacity || !integrity_has_record(in, block))
+		return SECTOR_FAILS;
+	if (read_at(in->fd, record, in->layout.record_size, integrity_record_at(in, block)))
+		return SECTOR_UNREADABLE;
+	return segment_is_end_mark(&vol->segments[0], record, size) ? SECTOR_PASSES : SECTOR_FAILS;
+}
+
+/* False does not mean that there is none: it may be unreadable. */
+bool size_is_marked(const struct volume *vol, uint64_t size)
+{
+	return check_mark(vol, size) == SECTOR_PASSES;
+}
+
+/* Whether a search that ended at @end with no mark may have missed one, for a read error */
+static bool may_hide_mark(const struct volume *vol, uint64_t end)
+{
+	for (uint64_t ahead = 0; ahead <= LONGEST_HOLE; ahead++)
+		if (check_mark(vol, end + ahead * vol->segments[0].sector_size) != SECTOR_FAILS)
+			return true;
+	return false;
 }
 
 /* The best verdict on a few sectors from @pos on, so that a little damage does not mislead */
@@ -138,14 +154,15 @@ static struct size size_ending_at(const struct volume *vol, uint64_t end)
 {
 	if (end == vol->integrity->capacity || size_is_marked(vol, end))
 		return (struct size){ end, SIZE_KNOWN };
-	if (volume_check(vol, end) == SECTOR_UNREADABLE)
+	if (volume_check(vol, end) == SECTOR_UNREADABLE || may_hide_mark(vol, end))
 		return (struct size){ end, SIZE_UNREADABLE };
 	return (struct size){ end, SIZE_GUESSED };
 }
 
 static struct size size_by_tags(const struct volume *vol, uint64_t stated)
 {
-	uint64_t capacity = vol->integrity->capacity, end;
+	uint64_t capacity = vol->integrity->capacity, filled = vol->record.filled, end;
+	enum certainty certainty = SIZE_KNOWN;
 
 	if (!stated)
 		return size_ending_at(vol, size_written(vol, 0));
@@ -164,6 +181,12 @@ static struct size size_by_tags(const struct volume *vol, uint64_t stated)
 		if (end > stated &&
 		    (first == SECTOR_PASSES || !resize_is_unfinished(vol, stated, end)))
 			return size_ending_at(vol, end);
+		/* A mark would show that a resize did finish. */
+		if (filled < end && may_hide_mark(vol, end)) {
+			if (end > stated && filled <= stated)
+				return (struct size){ end, SIZE_UNREADABLE };
+			certainty = SIZE_UNCONFIRMED;
+		}
 	}
 
 	/* This may be a copy from before the resize that the header has recorded. */
@@ -173,7 +196,7 @@ static struct size size_by_tags(const struct volume *vol, uint64_t stated)
 		if (end < stated && size_is_marked(vol, end))
 			return (struct size){ end, SIZE_KNOWN };
 	}
-	return (struct size){ stated, SIZE_KNOWN };
+	return (struct size){ stated, certainty };
 }
 
 /*

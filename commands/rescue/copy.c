@@ -222,7 +222,7 @@ static enum status conclude(const struct copy *c, bool whole)
 	if (!whole)
 		warnx("%s is truncated: its data ends at byte %" PRIu64, vol->path, c->out.end);
 	if (end_unknown)
-		warnx("nothing gives the size of %s: it was read up to the last sector that passes",
+		warnx("nothing gives the size of %s: there may be data past what was read",
 		      vol->path);
 	if (input_has_changed(c->in) || c->lost || c->in->journal_lost || !whole || end_unknown)
 		return STATUS_INCOMPLETE;

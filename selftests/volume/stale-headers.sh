@@ -87,6 +87,77 @@ unreadable_mark() {
 	equal "$(size)" $((256 << 10))
 }
 
+# hide_mark SECTORS SPOILED...: grow a volume of 64 sectors to SECTORS, and store nothing in the
+# new part.  Then bring back its old header, and make the disk fail where its end mark is.
+hide_mark() {
+	new_device 3
+	format --device-size 256K
+	head -c 32K image >old
+	open
+	store_everywhere
+	resize --device-size $(($1 * 4096))
+	close
+	poke 0 <old
+	locate 0
+	DATA=$DATA_AT
+	spoil "${@:2}"
+	locate "$1"
+	disk $((RECORD_AT / 512)) 1
+	fails 4 "nothing gives the size" rescue --verify "$DEV"
+}
+
+# With its first new sector damaged, it looks like a resize that was cut short.
+hidden_mark() {
+	hide_mark 256 "$@"
+	cp image before
+	fails 6 "size is unknown" open
+	fails 6 "size is unknown" repair
+	fails 6 "size is unknown" volume reencrypt -q "${KEY_FILE[@]}" "$DEV"
+	cmp image before
+	disk 8 0
+	open
+	equal "$(size)" $((1 << 20))
+}
+
+hidden_mark_and_no_new_sector_passes() {
+	hide_mark 72 {64..70}
+	disk 8 0
+	open
+	equal "$(size)" $((72 << 12))
+}
+
+# The header says that a resize has begun.  The bad sector may be what stopped it.
+hidden_mark_during_a_resize() {
+	new_device 20
+	format --device-size 16M
+	locate 4100
+	disk $((DATA_AT / 512)) 1
+	open
+	fails 1 "keeps its old size" resize --device-size 17M
+	head -c 32K image >old
+	disk 8 0
+	resize --device-size 17M
+	close
+	poke 0 <old
+	locate 4096
+	poke "$DATA_AT" <<<tampered
+	locate 4352
+	disk $((RECORD_AT / 512)) 1
+	fails 4 "nothing gives the size" rescue --verify "$DEV"
+	says "cannot be read just past" open
+	equal "$(size)" $((16 << 20))
+}
+
+hidden_mark_past_a_damaged_sector() {
+	grown --device-size 1M
+	spoil 255
+	locate 256
+	disk $((RECORD_AT / 512)) 1
+	fails 6 "size is unknown" repair
+	disk 8 0
+	is_whole
+}
+
 bad_sector_beside_the_end() {
 	new_device 20
 	disk 8 0
@@ -243,6 +314,11 @@ check "a size that nothing gives is never guessed in silence" no_mark_and_room_l
 check "nor is one that cannot be read" unreadable_beyond_the_record
 check "an end mark that cannot be read does not count as gone" unreadable_mark
 check "nor does it keep a volume shut that has not grown" bad_sector_beside_the_end
+check "nor does it make a finished resize look unfinished" hidden_mark 64
+check "the same with a damaged last sector" hidden_mark 64 255
+check "the same with no new sector left" hidden_mark_and_no_new_sector_passes
+check "the same with a header from during the resize" hidden_mark_during_a_resize
+check "nor does it let repair guess a smaller size" hidden_mark_past_a_damaged_sector
 check "a resize that version 1.2.0 left unfinished" unfinished_resize_of_1_2
 check "copies that share a header keep their own sizes" shared_header
 check "format leaves a header that is in use alone" header_in_use
