@@ -15,11 +15,6 @@ small_volume() {
 	store_everywhere
 }
 
-# failing OFFSET: the 512 bytes there can be neither read nor written.
-failing() {
-	disk $(($1 / 512)) 1
-}
-
 flip() {
 	printf '%b' "\\x$(printf %x $(($(peek "$1" 1) ^ 1)))" | poke "$1"
 }

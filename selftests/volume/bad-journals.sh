@@ -148,11 +148,10 @@ unreadable_writes() {
 	local at
 
 	crashed
-	LOOP=$(losetup --find --show image)
-	defer losetup --detach "$LOOP"
+	attach_loop
 	# D's list, and its block
 	for at in $((JOURNAL + 3 * SECTION)) $((JOURNAL + 3 * SECTION + 4096)); do
-		disk $((at / 512)) 1
+		failing "$at"
 		fails 6 "cannot be read where its last writes may lie" repair
 		cmp image before
 	done
@@ -169,8 +168,7 @@ unreadable_writes() {
 # The kernel copies B over D, and gives up at C, before it has come to D again.
 stopped_replay() {
 	crashed_late
-	LOOP=$(losetup --find --show image)
-	defer losetup --detach "$LOOP"
+	attach_loop
 	disk $((DATA / 512 + 24)) 1
 	fails 1 "could not write to" open
 	disk 8 0
@@ -199,7 +197,7 @@ write_past_the_end() {
 	zero "$RECORD_AT" "$RECORD_SIZE"
 	cryptsetup token import --token-id 31 "$DEV" <record.json
 	locate 20
-	disk $((DATA_AT / 512)) 1
+	failing "$DATA_AT"
 	fails 1 "could not write to" open
 	repair
 	holds ---

@@ -62,12 +62,17 @@ new_file() {
 	defer dmsetup remove_all
 }
 
+# attach_loop [OPTION...]: set LOOP to a new loop device over the image.
+attach_loop() {
+	LOOP=$(losetup --find --show "$@" image)
+	defer losetup --detach "$LOOP"
+}
+
 # new_device MEBIBYTES LOSETUP_OPTION...: make DEV a block device over such a file.
 new_device() {
 	new_file "$1"
-	LOOP=$(losetup --find --show "${@:2}" "$DEV")
+	attach_loop "${@:2}"
 	DEV=$LOOP
-	defer losetup --detach "$DEV"
 }
 
 # fails STATUS PATTERN COMMAND...
@@ -277,6 +282,11 @@ disk() {
 		defer dmsetup remove_all
 	fi
 	DEV=/dev/mapper/disk
+}
+
+# failing OFFSET: the 512 bytes there can be neither read nor written.
+failing() {
+	disk $(($1 / 512)) 1
 }
 
 # under FAULT COMMAND...: FAULT is strace's, such as pwrite64:error=EIO:when=3.

@@ -179,8 +179,7 @@ damaged_journal() {
 
 unreadable_journal() {
 	crashed
-	LOOP=$(losetup --find --show image)
-	defer losetup --detach "$LOOP"
+	attach_loop
 	disk $((JOURNAL / 512 + 100)) 1
 	fails 6 "journal that cannot be read" open
 	fails 1 "cannot write to" repair

@@ -51,7 +51,7 @@ no_mark_and_room_left() {
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
 
 	locate 256
-	disk $((DATA_AT / 512)) 1
+	failing "$DATA_AT"
 	fails 6 "size is unknown" repair
 	disk 8 0
 	fails 6 "Nothing gives the size.*a size of 1048576" repair
@@ -80,7 +80,7 @@ unreadable_mark() {
 	close
 	poke 0 <old
 	poke "$RECORD_AT" <mark
-	disk $((RECORD_AT / 512)) 1
+	failing "$RECORD_AT"
 	fails 6 "size is unknown" repair
 	disk 8 0
 	open
@@ -102,7 +102,7 @@ hide_mark() {
 	DATA=$DATA_AT
 	spoil "${@:2}"
 	locate "$1"
-	disk $((RECORD_AT / 512)) 1
+	failing "$RECORD_AT"
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
 }
 
@@ -131,7 +131,7 @@ hidden_mark_during_a_resize() {
 	new_device 20
 	format --device-size 16M
 	locate 4100
-	disk $((DATA_AT / 512)) 1
+	failing "$DATA_AT"
 	open
 	fails 1 "keeps its old size" resize --device-size 17M
 	head -c 32K image >old
@@ -142,7 +142,7 @@ hidden_mark_during_a_resize() {
 	locate 4096
 	poke "$DATA_AT" <<<tampered
 	locate 4352
-	disk $((RECORD_AT / 512)) 1
+	failing "$RECORD_AT"
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
 	says "cannot be read just past" open
 	equal "$(size)" $((16 << 20))
@@ -152,7 +152,7 @@ hidden_mark_past_a_damaged_sector() {
 	grown --device-size 1M
 	spoil 255
 	locate 256
-	disk $((RECORD_AT / 512)) 1
+	failing "$RECORD_AT"
 	fails 6 "size is unknown" repair
 	disk 8 0
 	is_whole
@@ -163,7 +163,7 @@ bad_sector_beside_the_end() {
 	disk 8 0
 	format --device-size 16M
 	locate 4096
-	disk $((RECORD_AT / 512)) 1
+	failing "$RECORD_AT"
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
 	says "cannot be read just past" open
 	fails 1 "keeps its old size" resize
