@@ -165,7 +165,7 @@ struct size luks_find_size(const struct luks *luks, bool thorough)
 		     luks->dev.path);
 	/* A bad sector beside the volume must not keep it shut. Nothing readable is left out. */
 	if (size.certainty == SIZE_UNCONFIRMED)
-		warnx("%s cannot be read just past the volume's recorded end", luks->dev.path);
+		warnx("%s cannot be read past the volume's recorded end", luks->dev.path);
 	return size;
 }
 

@@ -103,22 +103,32 @@ uint64_t size_written(const struct volume *vol, uint64_t from)
 	}
 }
 
-/* format and resize write zeros. Anything else that passes its tag is somebody's data. */
-static bool holds_data(const struct volume *vol, uint64_t start, uint64_t end)
+/*
+ * format and resize write zeros. Anything else that passes its tag is somebody's data.
+ * Return SECTOR_PASSES if there is some, or else SECTOR_UNREADABLE if there may be.
+ */
+static enum verdict check_for_data(const struct volume *vol, uint64_t start, uint64_t end)
 {
 	struct reader *reader = reader_new(vol);
+	enum verdict found = SECTOR_FAILS;
 	struct extent extent;
-	bool found = false;
 
 	progress_start_if_slow(end - start);
-	for (uint64_t pos = start; pos < end && !found; pos += extent.size) {
+	for (uint64_t pos = start; pos < end && found != SECTOR_PASSES; pos += extent.size) {
 		extent = reader_read(reader, pos, end);
-		found = extent.verdict == SECTOR_PASSES && !is_zero(extent.data, extent.size);
+		if (extent.verdict == SECTOR_UNREADABLE ||
+		    (extent.verdict == SECTOR_PASSES && !is_zero(extent.data, extent.size)))
+			found = extent.verdict;
 		progress_update(pos + extent.size - start);
 	}
 	progress_break();
 	free(reader);
 	return found;
+}
+
+static bool holds_data(const struct volume *vol, uint64_t start, uint64_t end)
+{
+	return check_for_data(vol, start, end) == SECTOR_PASSES;
 }
 
 static bool samples_hold_data(const struct volume *vol, uint64_t pos, uint64_t end)
@@ -136,17 +146,20 @@ static bool samples_hold_data(const struct volume *vol, uint64_t pos, uint64_t e
 /*
  * Sectors pass up to @end, but the first past @stated fails. A resize writes that one last of
  * all, so it may have been cut short. Or it finished, after this header was written, and the
- * sector was damaged later.
+ * sector was damaged later. Return SECTOR_PASSES if it finished, SECTOR_FAILS if it did not,
+ * and SECTOR_UNREADABLE if only a sector that cannot be read could show that it did.
  */
-static bool resize_is_unfinished(const struct volume *vol, uint64_t stated, uint64_t end)
+static enum verdict check_resize(const struct volume *vol, uint64_t stated, uint64_t end)
 {
 	uint64_t filled = vol->record.filled;
 
 	if (filled >= end)
-		return true;
+		return SECTOR_FAILS;
 	if (size_is_marked(vol, end))
-		return false;
-	return filled > stated || (end < vol->integrity->capacity && !holds_data(vol, stated, end));
+		return SECTOR_PASSES;
+	if (filled > stated)
+		return SECTOR_FAILS;
+	return end < vol->integrity->capacity ? check_for_data(vol, stated, end) : SECTOR_PASSES;
 }
 
 /* The size of a volume whose last sector that passes is just before @end */
@@ -178,9 +191,15 @@ static struct size size_by_tags(const struct volume *vol, uint64_t stated)
 			return (struct size){ end, SIZE_UNREADABLE };
 		if (first == SECTOR_UNREADABLE)
 			return (struct size){ stated, SIZE_UNCONFIRMED };
-		if (end > stated &&
-		    (first == SECTOR_PASSES || !resize_is_unfinished(vol, stated, end)))
-			return size_ending_at(vol, end);
+		if (end > stated) {
+			enum verdict grown = first == SECTOR_PASSES ? first :
+					     check_resize(vol, stated, end);
+
+			if (grown == SECTOR_PASSES)
+				return size_ending_at(vol, end);
+			if (grown == SECTOR_UNREADABLE)
+				certainty = SIZE_UNCONFIRMED;
+		}
 		/* A mark would show that a resize did finish. */
 		if (filled < end && may_hide_mark(vol, end)) {
 			if (end > stated && filled <= stated)

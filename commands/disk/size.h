@@ -15,7 +15,7 @@
 
 enum certainty {
 	SIZE_KNOWN,
-	SIZE_UNCONFIRMED,	/* as stated, but a few sectors past it cannot be read */
+	SIZE_UNCONFIRMED,	/* as stated, but some sectors past it cannot be read */
 	SIZE_GUESSED,		/* from the last sector that passes, so later ones may be damaged */
 	SIZE_UNREADABLE,	/* the sectors that would tell cannot be read */
 };

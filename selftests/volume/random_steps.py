@@ -321,7 +321,7 @@ class Run:
             self.tidy_up()
         else:
             self.in_journal, self.repair_was_stopped = set(), False
-        if not status and "cannot be read just past" in output:
+        if not status and "cannot be read past" in output:
             # An old header may have left out those very sectors, which could not be read.
             self.close()
         if status and not self.fault:

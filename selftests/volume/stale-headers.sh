@@ -144,7 +144,7 @@ hidden_mark_during_a_resize() {
 	locate 4352
 	failing "$RECORD_AT"
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
-	says "cannot be read just past" open
+	says "cannot be read past" open
 	equal "$(size)" $((16 << 20))
 }
 
@@ -165,7 +165,7 @@ bad_sector_beside_the_end() {
 	locate 4096
 	failing "$RECORD_AT"
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
-	says "cannot be read just past" open
+	says "cannot be read past" open
 	fails 1 "keeps its old size" resize
 	close
 	open
@@ -188,6 +188,32 @@ unfinished_resize_of_1_2() {
 	equal "$(size)" $((256 << 10))
 	resize
 	whole
+}
+
+# The same, but it did finish, and the only data in the new part cannot be read.
+hidden_data_and_no_mark() {
+	new_device 3
+	format --device-size 256K
+	head -c 32K image >old
+	open
+	resize --device-size 1M
+	dd if=/dev/urandom of=/dev/mapper/data bs=4K seek=150 count=1 oflag=direct status=none
+	close
+	drop_end_mark
+	poke 0 <old
+	locate 0
+	DATA=$DATA_AT
+	spoil 64
+	locate 150
+	failing "$DATA_AT"
+	fails 4 "nothing gives the size" rescue --verify "$DEV"
+	cp image before
+	fails 6 "repair" volume reencrypt -q "${KEY_FILE[@]}" "$DEV"
+	cmp image before
+	says "cannot be read past" open
+	close
+	disk 8 0
+	fails 6 "Nothing gives the size.*a size of 1048576" repair
 }
 
 shared_header() {
@@ -320,6 +346,7 @@ check "the same with no new sector left" hidden_mark_and_no_new_sector_passes
 check "the same with a header from during the resize" hidden_mark_during_a_resize
 check "nor does it let repair guess a smaller size" hidden_mark_past_a_damaged_sector
 check "a resize that version 1.2.0 left unfinished" unfinished_resize_of_1_2
+check "data that cannot be read does not make a resize look unfinished" hidden_data_and_no_mark
 check "copies that share a header keep their own sizes" shared_header
 check "format leaves a header that is in use alone" header_in_use
 check "a new label does not hide an unfinished format" relabelled
