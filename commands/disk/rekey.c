@@ -84,16 +84,21 @@ bool rekey_read_sign(const struct integrity *in, uint64_t *done)
 	return found;
 }
 
+/* Add the sign to a new superblock, of SUPERBLOCK_SIZE bytes. */
+void rekey_put_sign(uint8_t *super, uint64_t done)
+{
+	memcpy(super + SIGN_AT, REKEY_TOKEN, sizeof(REKEY_TOKEN));
+	le_put(super + SIGN_AT + AT_DONE, 8, done);
+}
+
 /* Put up the sign, or with no @done take it down. Return 0 or an errno. */
 int rekey_write_sign(const struct integrity *in, const uint64_t *done)
 {
-	uint8_t sector[SECTOR_SIZE] = {};
+	uint8_t super[SUPERBLOCK_SIZE] = {};
 
-	if (done) {
-		memcpy(sector, REKEY_TOKEN, sizeof(REKEY_TOKEN));
-		le_put(sector + AT_DONE, 8, *done);
-	}
-	return write_at(in->fd, sector, sizeof(sector), in->offset + SIGN_AT);
+	if (done)
+		rekey_put_sign(super, *done);
+	return write_at(in->fd, super + SIGN_AT, SECTOR_SIZE, in->offset + SIGN_AT);
 }
 
 /* About how far the change has got. This is only ever shown, and needs no key. */

@@ -22,6 +22,7 @@ const char *rekey_find_token(const struct header *header);
 json_object *rekey_make_token(const struct cipher *cipher, const struct secret *old_key);
 void rekey_load_old_key(const struct header *header, struct cipher *cipher);
 bool rekey_read_sign(const struct integrity *in, uint64_t *done);
+void rekey_put_sign(uint8_t *super, uint64_t done);
 int rekey_write_sign(const struct integrity *in, const uint64_t *done);
 uint64_t rekey_progress(const struct replay *replay);
 

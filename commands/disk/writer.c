@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "disk/rekey.h"
 #include "disk/writer.h"
 #include "util/io.h"
 #include "util/progress.h"
@@ -70,6 +71,8 @@ void write_superblock(const struct luks *luks, uint64_t size)
 	uint8_t super[SUPERBLOCK_SIZE];
 
 	integrity_make_superblock(luks->vol.integrity, size, super);
+	if (luks->seg->cipher.old_key)
+		rekey_put_sign(super, rekey_progress(luks->vol.replay));
 	device_write(&luks->dev, super, sizeof(super), luks->seg->offset);
 	device_sync(&luks->dev);
 }

@@ -218,7 +218,15 @@ def test_a_half_done_volume(folder, fault, status, says):
                            folder.run("gemcrypt-volume inspect image", 6).stdout)[1])
     assert 0 < reached < len(data)
     assert read(folder, "--key-file new") == data
-    refuses(folder, "gemcrypt-volume repair -q -d key --header backup image", 4, "from before it")
+    with_backup = "gemcrypt-volume repair -q -d key --header backup image"
+    refuses(folder, with_backup, 4, "from before it")
+
+    # A repair that rewrites the superblock must go on keeping the backup out.
+    with folder.image.open("r+b") as image:
+        os.pwrite(image.fileno(), bytes(4096), HEADER)
+    folder.run("gemcrypt-volume repair -q -d new image")
+    refuses(folder, with_backup, 4, "from before it")
+
     refuses(folder, f"{FORMAT} --resume image", 4, "reencryption of image is unfinished")
     assert b"before a reencryption" in folder.run(
         "gemcrypt-rescue -d key --header backup --verify image", 4).stderr
