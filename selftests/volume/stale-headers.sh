@@ -6,18 +6,23 @@
 # shellcheck source=selftests/volume/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# grown OPTION...: a volume of 256 KiB is resized and filled, and then gets its old header back.
-grown() {
+# Open a new volume of 256 KiB, with room to grow, and keep its header in "old".
+open_small() {
 	new_device 3
 	format --device-size 256K
 	head -c 32K image >old
+	locate 0
+	DATA=$DATA_AT
 	open
+}
+
+# grown OPTION...: a volume of 256 KiB is resized and filled, and then gets its old header back.
+grown() {
+	open_small
 	resize "$@"
 	store_everywhere
 	close
 	recorded >true-size
-	locate 0
-	DATA=$DATA_AT
 	[ "$MARK" = yes ] || drop_end_mark
 	poke 0 <old
 }
@@ -90,16 +95,11 @@ unreadable_mark() {
 # hide_mark SECTORS SPOILED...: grow a volume of 64 sectors to SECTORS, and store nothing in the
 # new part.  Then bring back its old header, and make the disk fail where its end mark is.
 hide_mark() {
-	new_device 3
-	format --device-size 256K
-	head -c 32K image >old
-	open
+	open_small
 	store_everywhere
 	resize --device-size $(($1 * 4096))
 	close
 	poke 0 <old
-	locate 0
-	DATA=$DATA_AT
 	spoil "${@:2}"
 	locate "$1"
 	failing "$RECORD_AT"
@@ -174,10 +174,7 @@ bad_sector_beside_the_end() {
 
 # It had written zeros, but for the first new sector, and had recorded nothing.
 unfinished_resize_of_1_2() {
-	new_device 3
-	format --device-size 256K
-	head -c 32K image >old
-	open
+	open_small
 	store_everywhere
 	resize --device-size 1M
 	close
@@ -192,17 +189,12 @@ unfinished_resize_of_1_2() {
 
 # The same, but it did finish, and the only data in the new part cannot be read.
 hidden_data_and_no_mark() {
-	new_device 3
-	format --device-size 256K
-	head -c 32K image >old
-	open
+	open_small
 	resize --device-size 1M
 	dd if=/dev/urandom of=/dev/mapper/data bs=4K seek=150 count=1 oflag=direct status=none
 	close
 	drop_end_mark
 	poke 0 <old
-	locate 0
-	DATA=$DATA_AT
 	spoil 64
 	locate 150
 	failing "$DATA_AT"
