@@ -36,14 +36,18 @@ void write_note(const struct luks *luks, const struct note *note)
 	free(bytes);
 }
 
-/* Write an empty journal, with a @note or NULL, and sync. */
-void write_journal(const struct luks *luks, const struct note *note)
+enum filling { ZEROS, NO_ENTRIES };
+
+static void write_sections(const struct luks *luks, enum filling filling, const struct note *note)
 {
 	const struct integrity *in = luks->vol.integrity;
 	uint8_t *bytes = aligned_new(in->section_size);
 
 	for (uint32_t section = 0; section < in->layout.sections; section++) {
-		journal_make_empty(in, section, bytes);
+		if (filling == ZEROS)
+			memset(bytes, 0, in->section_size);
+		else
+			journal_make_empty(in, section, bytes);
 		if (note && !section)
 			journal_put_note(bytes, note);
 		device_write(&luks->dev, bytes, in->section_size,
@@ -53,16 +57,30 @@ void write_journal(const struct luks *luks, const struct note *note)
 	device_sync(&luks->dev);
 }
 
-/*
- * Make the journal's entries void with one write of @note, and then empty it. The note stays
- * under way until it is written again.
- */
+/* Write a new volume's journal, and sync. */
+void write_journal(const struct luks *luks)
+{
+	write_sections(luks, NO_ENTRIES, NULL);
+}
+
+/* Make the journal's entries void with one write of @note, which is then under way. */
 void write_void_journal(const struct luks *luks, struct note *note)
 {
 	note->under_way = true;
 	write_note(luks, note);
 	device_sync(&luks->dev);
-	write_journal(luks, note);
+}
+
+/*
+ * Empty a void journal. On the disk, its @note stays under way until it is written again.
+ *
+ * The disk may yet lose the note. A half-emptied journal would then look sound, and its older
+ * entries would be replayed over newer data. So it is first filled with zeros, which are damage.
+ */
+void write_empty_journal(const struct luks *luks, struct note *note)
+{
+	write_sections(luks, ZEROS, note);
+	write_sections(luks, NO_ENTRIES, note);
 	note->under_way = false;
 }
 

@@ -10,8 +10,9 @@
 
 int write_sync(const struct luks *luks);
 void write_note(const struct luks *luks, const struct note *note);
-void write_journal(const struct luks *luks, const struct note *note);
+void write_journal(const struct luks *luks);
 void write_void_journal(const struct luks *luks, struct note *note);
+void write_empty_journal(const struct luks *luks, struct note *note);
 void write_superblock(const struct luks *luks, uint64_t size);
 void write_from_journal(const struct luks *luks, uint64_t size);
 int write_end_mark(const struct luks *luks, uint64_t size);

@@ -193,7 +193,7 @@ static void start(struct luks *luks, const struct options *opt)
 	if (errno == EINTR)
 		die("interrupted: %s has no header yet; format it again", opt->device);
 	device_check_write(&luks->dev, errno);
-	write_journal(luks, NULL);
+	write_journal(luks);
 	write_superblock(luks, luks->vol.record.size);
 	device_check_write(&luks->dev, fill_first_sector(luks));
 	write_header(opt->header ? &detached : &luks->dev, header, header_size);

@@ -113,6 +113,7 @@ static void empty_journal(const struct luks *luks)
 	struct note note = {};
 
 	write_void_journal(luks, &note);
+	write_empty_journal(luks, &note);
 	write_note(luks, &note);
 	device_sync(&luks->dev);
 }

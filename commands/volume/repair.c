@@ -101,8 +101,11 @@ static void mend(struct repair *r)
 		write_from_journal(luks, r->size);
 		write_void_journal(luks, &r->note);
 	}
+	/* Until this is written, the journal's stamps may be all that shows the layout. */
 	if (r->new_superblock)
 		write_superblock(luks, r->size);
+	if (r->new_journal)
+		write_empty_journal(luks, &r->note);
 	if (r->new_record)
 		header_record_or_die(luks, r->size,
 				     luks->header.unfinished ? luks->vol.record.filled : 0);

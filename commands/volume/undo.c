@@ -227,10 +227,12 @@ enum status action_undo(const struct options *opt)
 	device_write(&luks.dev, sector, sizeof(sector), undo.journal.offset);
 	device_sync(&luks.dev);
 
+	/* The writes go back into the journal before they are taken out of their places. */
+	put_back(&luks.dev, &undo.journal, SECTOR_SIZE);
+	device_sync(&luks.dev);
 	while (next_piece(&undo, &undo.rest, &piece))
 		put_back(&luks.dev, &piece, 0);
 	put_back(&luks.dev, &undo.superblock, 0);
-	put_back(&luks.dev, &undo.journal, SECTOR_SIZE);
 	device_sync(&luks.dev);
 	device_write(&luks.dev, undo.journal.bytes, SECTOR_SIZE, undo.journal.offset);
 	device_sync(&luks.dev);

@@ -234,6 +234,71 @@ repair_again() {
 	done
 }
 
+# E, in the first section, is newer than B and D in later ones.  It begins the ring's fourth
+# lap, which has the same stamps as the empty sections that repair writes.
+lost_note() {
+	local n
+
+	new_file 52
+	format --device-size 64K
+	open
+	for n in {1..9}; do
+		put 1 A
+	done
+	put 2 B
+	put 3 C
+	put 2 D
+	put 2 E
+	cp image crashed
+	close
+	dd if=crashed of=image bs=4K skip=257 seek=257 count=100 conv=notrunc status=none
+	cp image before
+	for ((n = 1; ; n++)); do
+		rm -f undo
+		killed_repair pwrite64 "$n" "${KEY_FILE[@]}" --undo-file undo || break
+		zero "$JOURNAL"
+		repair || equal $? 6
+		holds AEC
+	done
+	((n > 8)) || fail "only $n calls"
+}
+
+# Without a superblock, the layout is found by the stamps at the ends of the journal's sectors.
+stamps_or_superblock() {
+	local n
+
+	crashed
+	zero "$SUPERBLOCK"
+	cp image before
+	for ((n = 1; ; n++)); do
+		rm -f undo
+		killed_repair pwrite64 "$n" "${KEY_FILE[@]}" --undo-file undo || break
+		(($(peek "$SUPERBLOCK" 4) || $(peek $((JOURNAL + SECTION - 4)) 4))) ||
+			fail "call $n left neither"
+		repair
+		holds ADC
+	done
+	((n > 8)) || fail "only $n calls"
+}
+
+# The places are zeros again once the undo has ended, so the journal must be back by then.
+lost_note_of_an_undo() {
+	local n
+
+	crashed
+	rm -f undo
+	repair --undo-file undo
+	cp image repaired
+	for ((n = 1; ; n++)); do
+		cp repaired image
+		killed_repair pwrite64 "$n" --undo undo || break
+		zero "$JOURNAL"
+		rescue --skip-unreadable "$DEV" - >out || { equal $? 4 && continue; }
+		equal "$(letters out)" ADC
+	done
+	((n > 4)) || fail "only $n calls"
+}
+
 undo_again() {
 	local n
 
@@ -297,6 +362,9 @@ check "repair gives up no write that it could not read or place" unreadable_writ
 check "a replay that the disk stops leaves the newest write in the journal" stopped_replay
 check "a write past the end does not keep a volume shut" write_past_the_end
 check "a killed repair can be run again, remembers its loss, and can be undone" repair_again
+check "if its note is then destroyed, no older write comes back" lost_note
+check "nor does a killed undo then lose writes in silence" lost_note_of_an_undo
+check "a killed repair leaves the layout to be found" stamps_or_superblock
 check "a killed undo can be run again" undo_again
 check "undo refuses a volume that has changed, and a wrong file" undo_refuses
 finish
