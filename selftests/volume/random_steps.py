@@ -440,6 +440,7 @@ class Run:
         self.log.append(f"  {kind} of the section at {start}")
         self.renumbered |= kind in ("number", "list")
         self.stamp_is_lost |= kind in ("data", "zero data")
+        note = self.note()
         if kind.startswith("zero"):
             os.pwrite(self.file, bytes(section_size if kind == "zero all" else 512),
                       start + 4096 * (kind == "zero data"))
@@ -448,6 +449,13 @@ class Run:
                                "list": self.random.randrange(512),
                                "data": 4096 + self.random.randrange(512)}[kind])
         self.damaged = True
+        # The repair that was stopped has reported the loss, and only its note remembers it.
+        self.loss_is_owed &= note != (b"gemcrypt", True) or self.note() == note
+
+    def note(self):
+        """Return the first sector's stamp, and whether a repair's note there tells of a loss."""
+        sector = os.pread(self.file, 512, self.journal.start)
+        return sector[504:], bool(sector[24])
 
     def damage_superblock(self):
         self.repair_was_stopped = False

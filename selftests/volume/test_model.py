@@ -32,8 +32,9 @@ def take_steps(tools, first_seed, count, seconds=0):
                    timeout=seconds + 1800).output
 
 
-# In the last seed, a bad sector stops the kernel's replay, and then the journal is damaged.
-@pytest.mark.parametrize(("first", "count"), [(1, 5), (799178169, 1)])
+# In the second, a bad sector stops the kernel's replay, and then the journal is damaged.
+# In the third, a repair is killed, and then its note is destroyed.
+@pytest.mark.parametrize(("first", "count"), [(1, 5), (799178169, 1), (673315591, 1)])
 def test_fixed_seeds(first, count):
     output = take_steps(volumes.tools(), first, count)
     assert output == f"{50 * count} steps kept to the model\n", output
