@@ -192,6 +192,18 @@ static void put_back(const struct device *dev, const struct piece *piece, size_t
 	device_write(dev, piece->bytes + skip, piece->size - skip, piece->offset + skip);
 }
 
+/* Zeros go first, for the reason that write_empty_journal() gives. The note stays. */
+static void put_back_journal(const struct device *dev, const struct piece *journal)
+{
+	uint8_t *zeros = allocated(calloc(1, journal->size));
+
+	device_write(dev, zeros, journal->size - SECTOR_SIZE, journal->offset + SECTOR_SIZE);
+	free(zeros);
+	device_sync(dev);
+	put_back(dev, journal, SECTOR_SIZE);
+	device_sync(dev);
+}
+
 /* The volume does not open from the first write on, and until the last. */
 enum status action_undo(const struct options *opt)
 {
@@ -228,8 +240,7 @@ enum status action_undo(const struct options *opt)
 	device_sync(&luks.dev);
 
 	/* The writes go back into the journal before they are taken out of their places. */
-	put_back(&luks.dev, &undo.journal, SECTOR_SIZE);
-	device_sync(&luks.dev);
+	put_back_journal(&luks.dev, &undo.journal);
 	while (next_piece(&undo, &undo.rest, &piece))
 		put_back(&luks.dev, &piece, 0);
 	put_back(&luks.dev, &undo.superblock, 0);

@@ -236,7 +236,7 @@ repair_again() {
 
 # E, in the first section, is newer than B and D in later ones.  It begins the ring's fourth
 # lap, which has the same stamps as the empty sections that repair writes.
-lost_note() {
+wrapped() {
 	local n
 
 	new_file 52
@@ -253,6 +253,12 @@ lost_note() {
 	close
 	dd if=crashed of=image bs=4K skip=257 seek=257 count=100 conv=notrunc status=none
 	cp image before
+}
+
+lost_note() {
+	local n
+
+	wrapped
 	for ((n = 1; ; n++)); do
 		rm -f undo
 		killed_repair pwrite64 "$n" "${KEY_FILE[@]}" --undo-file undo || break
@@ -281,20 +287,25 @@ stamps_or_superblock() {
 	((n > 8)) || fail "only $n calls"
 }
 
-# The places are zeros again once the undo has ended, so the journal must be back by then.
+# lost_note_of_an_undo SET-UP LETTERS: the last write before each kill misses the first section,
+# as it may in a power cut.  rescue must then give those letters, or report a loss.
 lost_note_of_an_undo() {
 	local n
 
-	crashed
+	"$1"
 	rm -f undo
 	repair --undo-file undo
 	cp image repaired
+	cp image latest
 	for ((n = 1; ; n++)); do
+		cp latest earlier
 		cp repaired image
 		killed_repair pwrite64 "$n" --undo undo || break
+		cp image latest
+		dd if=earlier of=image bs=4K skip=257 seek=257 count=25 conv=notrunc status=none
 		zero "$JOURNAL"
 		rescue --skip-unreadable "$DEV" - >out || { equal $? 4 && continue; }
-		equal "$(letters out)" ADC
+		equal "$(letters out)" "$2"
 	done
 	((n > 4)) || fail "only $n calls"
 }
@@ -363,7 +374,8 @@ check "a replay that the disk stops leaves the newest write in the journal" stop
 check "a write past the end does not keep a volume shut" write_past_the_end
 check "a killed repair can be run again, remembers its loss, and can be undone" repair_again
 check "if its note is then destroyed, no older write comes back" lost_note
-check "nor does a killed undo then lose writes in silence" lost_note_of_an_undo
+check "nor does a killed undo then lose writes in silence" lost_note_of_an_undo crashed ADC
+check "nor does it bring older ones back" lost_note_of_an_undo wrapped AEC
 check "a killed repair leaves the layout to be found" stamps_or_superblock
 check "a killed undo can be run again" undo_again
 check "undo refuses a volume that has changed, and a wrong file" undo_refuses
