@@ -112,7 +112,7 @@ hidden_mark() {
 	cp image before
 	fails 6 "size is unknown" open
 	fails 6 "size is unknown" repair
-	fails 6 "size is unknown" volume reencrypt -q "${KEY_FILE[@]}" "$DEV"
+	fails 6 "size is unknown" reencrypt
 	cmp image before
 	disk 8 0
 	open
@@ -200,7 +200,7 @@ hidden_data_and_no_mark() {
 	failing "$DATA_AT"
 	fails 4 "nothing gives the size" rescue --verify "$DEV"
 	cp image before
-	fails 6 "repair" volume reencrypt -q "${KEY_FILE[@]}" "$DEV"
+	fails 6 "repair" reencrypt
 	cmp image before
 	says "cannot be read past" open
 	close
